@@ -1,0 +1,3 @@
+//! The mixcert command.
+
+fn main() {}

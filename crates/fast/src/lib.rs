@@ -1,0 +1,1 @@
+//! The untrusted f64 searches of mixcert.

@@ -1,0 +1,1 @@
+//! The trusted core of mixcert: rigorous norms and the theorem's constants.

@@ -1,0 +1,1 @@
+//! Finite mixtures with a proved distance from a target density.

@@ -1,0 +1,121 @@
+//! Symbolic derivatives.
+
+use super::{Branch, BranchKind, Builder, Formula, Function, Node, Op};
+
+impl Formula {
+    /// The partial derivative along an axis, taken side by side at each branch.
+    ///
+    /// It is the true derivative away from the branches' switching points. It says nothing of jumps there.
+    ///
+    /// # Panics
+    /// On a third derivative of `gamma`.
+    pub fn derivative(&self, axis: usize) -> Self {
+        let mut builder = Builder::new(self.text());
+        // `None` is a derivative that is identically zero.
+        let mut slopes: Vec<Option<Node>> = Vec::with_capacity(self.ops.len());
+        builder.include_with(self, |builder, node, op| {
+            let value = builder.push(op.clone());
+            let mut inner = self.ops[node].operands().map(|operand| slopes[operand]);
+            let inner = [(); 3].map(|()| inner.next().flatten());
+            slopes.push(slope(builder, &op, value, inner, axis));
+            value
+        });
+        let root = slopes[self.root()].unwrap_or_else(|| builder.literal(0));
+        builder.finish(root)
+    }
+}
+
+fn slope(builder: &mut Builder, op: &Op, value: Node, inner: [Option<Node>; 3], axis: usize) -> Option<Node> {
+    let times =
+        |builder: &mut Builder, slope: Option<Node>, factor| Some(builder.push(Op::Mul(factor, slope?)));
+    let [da, db, dc] = inner;
+    match *op {
+        Op::Literal(_) | Op::Pi | Op::Powi(_, 0) => None,
+        Op::Variable(own) => (own == axis).then(|| builder.literal(1)),
+        Op::Neg(_) => difference(builder, None, da),
+        Op::Add(..) => sum(builder, da, db),
+        Op::Sub(..) => difference(builder, da, db),
+        Op::Mul(a, b) => {
+            let (left, right) = (times(builder, da, b), times(builder, db, a));
+            sum(builder, left, right)
+        }
+        Op::Div(_, b) => {
+            let pull = times(builder, db, value);
+            let numerator = difference(builder, da, pull)?;
+            Some(builder.push(Op::Div(numerator, b)))
+        }
+        Op::Powi(base, power) => {
+            let (factor, lowered) = (builder.literal(power), builder.push(Op::Powi(base, power - 1)));
+            let outer = builder.push(Op::Mul(factor, lowered));
+            times(builder, da, outer)
+        }
+        Op::Pow(base, exponent) => {
+            let one = builder.literal(1);
+            let less_one = builder.push(Op::Sub(exponent, one));
+            let lowered = builder.power(base, less_one);
+            let outer = builder.push(Op::Mul(exponent, lowered));
+            times(builder, da, outer)
+        }
+        Op::Call(function, argument) => {
+            da?;
+            let outer = outer_slope(builder, function, argument, value);
+            times(builder, da, outer)
+        }
+        Op::Branch(Branch { kind, test, .. }) => {
+            db.or(dc)?;
+            let [below, above] = [db, dc].map(|side| side.unwrap_or_else(|| builder.literal(0)));
+            let kind = if kind.is_continuous() { BranchKind::Less } else { kind };
+            Some(builder.push(Op::Branch(Branch { kind, test, below, above })))
+        }
+    }
+}
+
+/// The derivative of `function` at `argument`, where it has the given `value`.
+fn outer_slope(builder: &mut Builder, function: Function, argument: Node, value: Node) -> Node {
+    let one = builder.literal(1);
+    let reciprocal_of_one_plus = |builder: &mut Builder, node| {
+        let denominator = builder.push(Op::Add(one, node));
+        builder.push(Op::Div(one, denominator))
+    };
+    match function {
+        Function::Exp => value,
+        Function::Expm1 => builder.call(Function::Exp, argument),
+        Function::Ln => builder.push(Op::Div(one, argument)),
+        Function::Ln1p => reciprocal_of_one_plus(builder, argument),
+        Function::Sqrt => {
+            let half = builder.literal((1, 2));
+            builder.push(Op::Div(half, value))
+        }
+        Function::Sin => builder.call(Function::Cos, argument),
+        Function::Cos => {
+            let sine = builder.call(Function::Sin, argument);
+            builder.push(Op::Neg(sine))
+        }
+        Function::Atan => {
+            let square = builder.push(Op::Powi(argument, 2));
+            reciprocal_of_one_plus(builder, square)
+        }
+        Function::Erf | Function::Erfc => {
+            let square = builder.push(Op::Powi(argument, 2));
+            let exponent = builder.push(Op::Neg(square));
+            let (bell, pi) = (builder.call(Function::Exp, exponent), builder.push(Op::Pi));
+            let root_pi = builder.call(Function::Sqrt, pi);
+            let two = builder.literal(if function == Function::Erf { 2 } else { -2 });
+            let height = builder.push(Op::Div(two, root_pi));
+            builder.push(Op::Mul(height, bell))
+        }
+        Function::LnGamma(order) => {
+            assert!(order < 2, "formulas are differentiated at most twice");
+            builder.call(Function::LnGamma(order + 1), argument)
+        }
+        Function::Positive => one,
+    }
+}
+
+fn sum(builder: &mut Builder, a: Option<Node>, b: Option<Node>) -> Option<Node> {
+    a.zip(b).map(|(a, b)| builder.push(Op::Add(a, b))).or(a).or(b)
+}
+
+fn difference(builder: &mut Builder, a: Option<Node>, b: Option<Node>) -> Option<Node> {
+    b.map(|b| builder.push(a.map_or(Op::Neg(b), |a| Op::Sub(a, b)))).or(a)
+}

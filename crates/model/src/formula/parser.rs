@@ -1,0 +1,387 @@
+//! The grammar, by recursive descent. Precedence and argument matching follow R.
+
+use super::lexer::{Token, next_token};
+use super::library::{Body, DEFINITIONS, Definition, GUARD};
+use super::{Branch, BranchKind, Builder, Formula, Function, Node, Op, Span};
+use super::{MAX_DIMENSION, MAX_FORMULA_LENGTH, MAX_NESTING};
+use crate::number::read_decimal;
+
+/// Densities expand into some twenty instructions each, so length alone does not limit the work.
+const MAX_INSTRUCTIONS: usize = 20_000;
+
+type Parsed<T> = Result<T, (Span, String)>;
+
+pub(super) fn parse(text: &str) -> Parsed<Formula> {
+    if text.len() > MAX_FORMULA_LENGTH {
+        return Err((
+            Span::default(),
+            format!("the formula is longer than the limit of {MAX_FORMULA_LENGTH} bytes"),
+        ));
+    }
+    let mut builder = Builder::new(text);
+    let root = Parser::new(text, &mut builder, None).whole()?;
+    Ok(builder.finish(root))
+}
+
+/// A library function being expanded: its instructions and faults are attributed to the user's call.
+#[derive(Clone, Copy)]
+struct Expansion<'a> {
+    call: Span,
+    definition: &'a Definition,
+    arguments: &'a [Node],
+}
+
+#[derive(Clone, Copy)]
+struct Term {
+    node: Node,
+    start: usize,
+    /// Whether it is a comparison, with the value 1 or 0.
+    is_condition: bool,
+}
+
+struct Argument<'a> {
+    name: Option<&'a str>,
+    term: Term,
+    span: Span,
+}
+
+struct Parser<'a> {
+    text: &'a str,
+    builder: &'a mut Builder,
+    expansion: Option<Expansion<'a>>,
+    token: Token<'a>,
+    span: Span,
+    consumed: usize,
+    depth: usize,
+    /// Whether the variables so far were numbered.
+    numbered: Option<bool>,
+}
+
+impl<'a> Parser<'a> {
+    fn new(text: &'a str, builder: &'a mut Builder, expansion: Option<Expansion<'a>>) -> Self {
+        let (token, span) = next_token(text, 0);
+        Self { text, builder, expansion, token, span, consumed: 0, depth: 0, numbered: None }
+    }
+
+    fn whole(mut self) -> Parsed<Node> {
+        let term = self.binary(0)?;
+        if self.token == Token::End { Ok(term.node) } else { self.unexpected("an operator") }
+    }
+
+    fn advance(&mut self) {
+        self.consumed = self.span.end;
+        (self.token, self.span) = next_token(self.text, self.consumed);
+    }
+
+    fn accept(&mut self, symbol: &'static str) -> bool {
+        let found = self.token == Token::Symbol(symbol);
+        if found {
+            self.advance();
+        }
+        found
+    }
+
+    /// The text read since `start`, to which the next instructions are attributed.
+    fn locate(&mut self, start: usize) -> Span {
+        self.builder.span = self.expansion.map_or(Span { start, end: self.consumed }, |within| within.call);
+        self.builder.span
+    }
+
+    fn unexpected<T>(&self, wanted: &str) -> Parsed<T> {
+        let found = &self.text[self.span.start..self.span.end];
+        let message = match self.token {
+            Token::End => format!("the formula ends where {wanted} should be"),
+            Token::Stray(character) => format!("`{}` has no meaning in a formula", character.escape_debug()),
+            Token::Symbol("==") => "a density does not see single points; compare with <, <=, > or >=".into(),
+            Token::Name(_) | Token::Number(_) | Token::Symbol("(") => {
+                format!("expected {wanted} before `{found}`; a product needs its `*`")
+            }
+            Token::Symbol(_) => format!("expected {wanted}, but found `{found}`"),
+        };
+        Err((self.span, message))
+    }
+
+    /// Binary operators that bind at least as tightly as `level`.
+    fn binary(&mut self, level: u8) -> Parsed<Term> {
+        let mut left = self.signed()?;
+        let mut compared = false;
+        while let Token::Symbol(symbol) = self.token {
+            let own = match symbol {
+                "|" => 0,
+                "&" => 1,
+                "<" | "<=" | ">" | ">=" => 2,
+                "+" | "-" => 3,
+                "*" | "/" => 4,
+                _ => break,
+            };
+            if own < level {
+                break;
+            }
+            if own == 2 && std::mem::replace(&mut compared, true) {
+                return Err((self.span, "comparisons do not chain; write `a < x & x < b`".into()));
+            }
+            let operator = self.span;
+            self.advance();
+            let right = self.binary(own + 1)?;
+            if own < 2 && !(left.is_condition && right.is_condition) {
+                return Err((
+                    operator,
+                    format!("`{symbol}` joins comparisons; for an absolute value write abs(…)"),
+                ));
+            }
+            self.locate(left.start);
+            left = Term {
+                node: self.combine(symbol, left.node, right.node),
+                start: left.start,
+                is_condition: own <= 2,
+            };
+        }
+        Ok(left)
+    }
+
+    fn combine(&mut self, symbol: &str, a: Node, b: Node) -> Node {
+        let op = match symbol {
+            "+" => Op::Add(a, b),
+            "-" => Op::Sub(a, b),
+            "*" => Op::Mul(a, b),
+            "/" => Op::Div(a, b),
+            _ => {
+                let (yes, no) = (self.builder.literal(1), self.builder.literal(0));
+                let (kind, below, above) = match symbol {
+                    "&" => return self.choose(a, b, no),
+                    "|" => return self.choose(a, yes, b),
+                    "<" => (BranchKind::Less, yes, no),
+                    "<=" => (BranchKind::LessOrEqual, yes, no),
+                    ">" => (BranchKind::LessOrEqual, no, yes),
+                    _ => (BranchKind::Less, no, yes),
+                };
+                Op::Branch(Branch { kind, test: self.builder.push(Op::Sub(a, b)), below, above })
+            }
+        };
+        self.builder.push(op)
+    }
+
+    /// `yes` where the condition is 1 and `no` where it is 0.
+    fn choose(&mut self, condition: Node, yes: Node, no: Node) -> Node {
+        let side = |node| self.builder.rational(node).map(|value| if *value == 0 { no } else { yes });
+        if let Op::Branch(branch) = *self.builder.op(condition)
+            && let (Some(below), Some(above)) = (side(branch.below), side(branch.above))
+        {
+            return self.builder.push(Op::Branch(Branch { below, above, ..branch }));
+        }
+        self.builder.push(Op::Branch(Branch {
+            kind: BranchKind::LessOrEqual,
+            test: condition,
+            below: no,
+            above: yes,
+        }))
+    }
+
+    /// A power with any signs before it. Every nested construct passes through here.
+    fn signed(&mut self) -> Parsed<Term> {
+        if self.depth >= MAX_NESTING {
+            return Err((self.span, format!("the formula is nested deeper than the limit of {MAX_NESTING}")));
+        }
+        if self.expansion.is_none() && self.builder.len() > MAX_INSTRUCTIONS {
+            return Err((
+                self.span,
+                format!("the formula exceeds the limit of {MAX_INSTRUCTIONS} operations"),
+            ));
+        }
+        self.depth += 1;
+        let start = self.span.start;
+        let number = |node| Term { node, start, is_condition: false };
+        let term = if self.accept("-") {
+            let operand = self.signed()?;
+            self.locate(start);
+            number(self.builder.push(Op::Neg(operand.node)))
+        } else if self.accept("+") {
+            number(self.signed()?.node)
+        } else {
+            let base = self.atom()?;
+            if self.accept("^") {
+                let exponent = self.signed()?;
+                self.locate(start);
+                number(self.builder.power(base.node, exponent.node))
+            } else {
+                base
+            }
+        };
+        self.depth -= 1;
+        Ok(term)
+    }
+
+    fn atom(&mut self) -> Parsed<Term> {
+        let span = self.span;
+        let node = match self.token {
+            Token::Number(text) => {
+                let (_, digits) = read_decimal(text).map_err(|error| (span, error.to_string()))?;
+                self.advance();
+                self.locate(span.start);
+                self.builder.literal(digits.rational())
+            }
+            Token::Name(name) => {
+                self.advance();
+                if self.accept("(") { self.call(name, span)? } else { self.variable(name, span)? }
+            }
+            Token::Symbol("(") => {
+                self.advance();
+                let inner = self.binary(0)?;
+                return if self.accept(")") {
+                    Ok(Term { start: span.start, ..inner })
+                } else {
+                    self.unexpected("`)`")
+                };
+            }
+            _ => return self.unexpected("a number, x or a function"),
+        };
+        Ok(Term { node, start: span.start, is_condition: false })
+    }
+
+    fn variable(&mut self, name: &str, span: Span) -> Parsed<Node> {
+        if let Some(Expansion { definition, arguments, .. }) = self.expansion
+            && let Some(index) = definition.parameters.iter().position(|(parameter, _)| *parameter == name)
+        {
+            return Ok(arguments[index]);
+        }
+        self.locate(span.start);
+        let index = name.strip_prefix('x').and_then(|digits| digits.parse::<usize>().ok());
+        let axis = match (name, index) {
+            ("pi" | "π", _) => return Ok(self.builder.push(Op::Pi)),
+            ("x", _) => 0,
+            (_, Some(index @ 1..=MAX_DIMENSION)) => index - 1,
+            (_, Some(_)) => {
+                return Err((span, format!("variables are numbered from x1 to x{MAX_DIMENSION}")));
+            }
+            ("e", _) => return Err((span, "unknown name `e`; write exp(…)".into())),
+            _ => {
+                return Err((
+                    span,
+                    format!("unknown name `{name}`; the variable is x, and a function needs (…)"),
+                ));
+            }
+        };
+        if self.numbered.replace(index.is_some()) == Some(index.is_none()) {
+            return Err((span, "use either x, or x1, x2, …, but not both".into()));
+        }
+        Ok(self.builder.push(Op::Variable(axis)))
+    }
+
+    fn arguments(&mut self) -> Parsed<Vec<Argument<'a>>> {
+        let mut arguments = Vec::new();
+        loop {
+            let start = self.span.start;
+            let name = match self.token {
+                Token::Name(name) if next_token(self.text, self.span.end).0 == Token::Symbol("=") => {
+                    self.advance();
+                    self.advance();
+                    Some(name)
+                }
+                _ => None,
+            };
+            arguments.push(Argument {
+                name,
+                term: self.binary(0)?,
+                span: Span { start, end: self.consumed },
+            });
+            if self.accept(")") {
+                return Ok(arguments);
+            }
+            if !self.accept(",") {
+                return self.unexpected("`,` or `)`");
+            }
+        }
+    }
+
+    fn call(&mut self, name: &str, name_span: Span) -> Parsed<Node> {
+        let guard = self.expansion.map(|_| &GUARD);
+        let definition = DEFINITIONS.iter().chain(guard).find(|definition| definition.name == name);
+        if definition.is_none() && !matches!(name, "abs" | "min" | "max" | "pmin" | "pmax" | "ifelse") {
+            let names: Vec<_> = DEFINITIONS.iter().map(|definition| definition.name).collect();
+            let message =
+                format!("unknown function `{name}`; there are abs min max ifelse {}", names.join(" "));
+            return Err((name_span, message));
+        }
+        let arguments = self.arguments()?;
+        let call = self.locate(name_span.start);
+        if let Some(definition) = definition {
+            return self.apply(definition, &arguments, call);
+        }
+        if let Some(named) = arguments.iter().find(|argument| argument.name.is_some()) {
+            return Err((named.span, format!("`{name}` takes no named arguments")));
+        }
+        match (name, &arguments[..]) {
+            ("abs", [argument]) => Ok(self.builder.abs(argument.term.node)),
+            ("abs", _) => Err((call, "`abs` takes one argument".into())),
+            ("ifelse", [condition, yes, no]) if condition.term.is_condition => {
+                Ok(self.choose(condition.term.node, yes.term.node, no.term.node))
+            }
+            ("ifelse", _) => Err((call, "write ifelse(comparison, value if true, value if false)".into())),
+            (_, [first, rest @ ..]) if !rest.is_empty() => {
+                Ok(rest.iter().fold(first.term.node, |a, argument| {
+                    let b = argument.term.node;
+                    let (kind, below, above) =
+                        if name.ends_with("min") { (BranchKind::Min, a, b) } else { (BranchKind::Max, b, a) };
+                    let test = self.builder.push(Op::Sub(a, b));
+                    self.builder.push(Op::Branch(Branch { kind, test, below, above }))
+                }))
+            }
+            _ => Err((call, format!("`{name}` takes two or more arguments"))),
+        }
+    }
+
+    fn apply(&mut self, definition: &Definition, arguments: &[Argument<'_>], call: Span) -> Parsed<Node> {
+        let mut values = Vec::new();
+        for (given, (parameter, default)) in
+            match_arguments(definition, arguments)?.iter().zip(definition.parameters)
+        {
+            values.push(match (given, default) {
+                (Some(node), _) => *node,
+                (None, Some(text)) => {
+                    self.expand(text, Expansion { call, definition, arguments: &values })?
+                }
+                (None, None) => return Err((call, format!("`{}` needs its `{parameter}`", definition.name))),
+            });
+        }
+        match (definition.body, self.expansion) {
+            (Body::Primitive(Function::Positive), Some(Expansion { definition: density, .. }))
+                if self.builder.rational(values[0]).is_some_and(|value| *value <= 0) =>
+            {
+                Err((call, format!("`{}` needs {}", density.name, density.requirement)))
+            }
+            (Body::Primitive(function), _) => Ok(self.builder.call(function, values[0])),
+            (Body::Text(text), _) => self.expand(text, Expansion { call, definition, arguments: &values }),
+        }
+    }
+
+    fn expand(&mut self, text: &str, expansion: Expansion<'_>) -> Parsed<Node> {
+        Parser::new(text, self.builder, Some(expansion)).whole()
+    }
+}
+
+/// Gives each parameter its argument: the named ones first, then the others in order.
+fn match_arguments(definition: &Definition, arguments: &[Argument<'_>]) -> Parsed<Vec<Option<Node>>> {
+    let names: Vec<_> = definition.parameters.iter().map(|(name, _)| *name).collect();
+    let mut given = vec![None; names.len()];
+    let (named, positional): (Vec<_>, Vec<_>) =
+        arguments.iter().partition(|argument| argument.name.is_some());
+    for argument in named.into_iter().chain(positional) {
+        let fits =
+            |&index: &usize| given[index].is_none() && argument.name.is_none_or(|name| name == names[index]);
+        let Some(index) = (0..names.len()).find(fits) else {
+            let message = format!("this argument does not fit {}({})", definition.name, names.join(", "));
+            return Err((argument.span, message));
+        };
+        given[index] = Some(argument.term.node);
+        if names
+            .iter()
+            .zip(&given)
+            .filter(|(name, node)| matches!(**name, "rate" | "scale") && node.is_some())
+            .count()
+            > 1
+        {
+            return Err((argument.span, "give the rate or the scale, but not both".into()));
+        }
+    }
+    Ok(given)
+}

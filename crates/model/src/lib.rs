@@ -1,0 +1,23 @@
+//! The problem that mixcert solves: formulas, kernels, targets and mixtures.
+//!
+//! Every density and kernel is defined here once, as a [`Formula`]. The other crates evaluate it in their
+//! own number type by implementing [`Arithmetic`].
+
+mod exponent;
+mod formula;
+mod kernel;
+mod mixture;
+mod number;
+mod profile;
+mod target;
+
+pub use exponent::{Exponent, ExponentError};
+pub use formula::{
+    Arithmetic, Branch, BranchKind, Builder, Doubles, Formula, FormulaError, Function, Literal,
+    MAX_DIMENSION, MAX_FORMULA_LENGTH, MAX_NESTING, Node, Op, Span,
+};
+pub use kernel::{Kernel, NamedKernel};
+pub use mixture::{Component, MAX_COMPONENTS, Mixture, MixtureError, Spread};
+pub use number::{Number, NumberError};
+pub use profile::{Piece, Profile};
+pub use target::{Range, SupportError, Target};

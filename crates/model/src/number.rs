@@ -1,0 +1,207 @@
+//! Numbers that mean what was typed.
+
+use std::fmt;
+use std::str::FromStr;
+
+use rug::{Integer, Rational, ops::Pow};
+
+/// Decimals of up to this many digits survive a trip through a normal double.
+const FAITHFUL_DIGITS: usize = 15;
+
+/// A finite double, with a radius that also covers the real number it stands for.
+///
+/// A certificate holds for every value within the radius, so for both the decimal and the double.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Number {
+    value: f64,
+    radius: f64,
+    /// Whether the number meant is the shortest decimal that prints `value`.
+    prints_as_meant: bool,
+}
+
+/// Why a text is not a [`Number`].
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum NumberError {
+    /// The text is not a decimal number.
+    #[error("`{0}` is not a number")]
+    Malformed(String),
+    /// The text is NaN or an infinity.
+    #[error("`{0}` is not a finite number")]
+    NotFinite(String),
+    /// The decimal overflows or underflows a double.
+    #[error("`{0}` is outside the range of a double (5e-324 to 1.8e308 in size)")]
+    OutOfRange(String),
+}
+
+impl Number {
+    /// A computed double. It also stands for the decimal that prints it.
+    pub fn new(value: f64) -> Result<Self, NumberError> {
+        if !value.is_finite() {
+            return Err(NumberError::NotFinite(value.to_string()));
+        }
+        let radius = if prints_exactly(value) { 0.0 } else { rounding_radius(value) };
+        Ok(Self { value, radius, prints_as_meant: true })
+    }
+
+    /// A double that stands for some real number in `[lo, hi]`, such as the root of a typed variance.
+    pub fn within(value: f64, lo: f64, hi: f64) -> Result<Self, NumberError> {
+        let printed = Self::new(value)?;
+        let reach = (Self::new(hi)?.value - value).abs().max((value - Self::new(lo)?.value).abs());
+        if reach == 0.0 {
+            return Ok(printed);
+        }
+        Ok(Self { value, radius: printed.radius.max(reach.next_up()), prints_as_meant: false })
+    }
+
+    /// The double.
+    pub fn value(self) -> f64 {
+        self.value
+    }
+
+    /// A bound on the distance from the double to the number meant. It is zero when they are equal.
+    pub fn radius(self) -> f64 {
+        self.radius
+    }
+
+    /// The number meant, where the double determines it.
+    pub fn decimal(self) -> Option<Rational> {
+        self.prints_as_meant.then(|| Digits::of(&format!("{:e}", self.value)).rational())
+    }
+}
+
+impl FromStr for Number {
+    type Err = NumberError;
+
+    fn from_str(text: &str) -> Result<Self, NumberError> {
+        let (value, digits) = read_decimal(text)?;
+        let printed = Self::new(value)?;
+        let is_short = digits.significand.len() <= FAITHFUL_DIGITS && (value.is_normal() || value == 0.0);
+        if is_short || digits == Digits::of(&format!("{value:e}")) {
+            return Ok(printed);
+        }
+        Ok(Self { value, radius: rounding_radius(value), prints_as_meant: false })
+    }
+}
+
+impl From<u32> for Number {
+    fn from(value: u32) -> Self {
+        Self { value: value.into(), radius: 0.0, prints_as_meant: true }
+    }
+}
+
+impl fmt::Display for Number {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.value == 0.0 || (1e-5..1e16).contains(&self.value.abs()) {
+            write!(formatter, "{}", self.value)
+        } else {
+            write!(formatter, "{:e}", self.value)
+        }
+    }
+}
+
+/// Half the gap to the next double away from zero, which covers every decimal that rounds to `value`.
+fn rounding_radius(value: f64) -> f64 {
+    let binade = f64::from_bits(value.to_bits() & (0x7ff << 52));
+    (binade * (f64::EPSILON / 2.0)).max(f64::from_bits(1))
+}
+
+/// Whether `value` is an integer below 2^53 or a decimal so short that printing must reproduce it.
+fn prints_exactly(value: f64) -> bool {
+    let size = value.abs();
+    if size.fract() == 0.0 && size < 2f64.powi(53) {
+        return true;
+    }
+    // A multiple of 2^-k has k decimal places, and 5^k has too many digits beyond k = 21.
+    if (size * 2f64.powi(21)).fract() != 0.0 || size > 1e38 {
+        return false;
+    }
+    Rational::from_f64(value).is_some_and(|exact| exact == Digits::of(&format!("{value:e}")).rational())
+}
+
+/// Parses a decimal into its nearest double and its exact digits.
+pub(crate) fn read_decimal(text: &str) -> Result<(f64, Digits), NumberError> {
+    let shown = || text.chars().take(40).collect::<String>();
+    let value: f64 = text.parse().map_err(|_| NumberError::Malformed(shown()))?;
+    if !text.bytes().any(|byte| byte.is_ascii_digit()) {
+        return Err(NumberError::NotFinite(shown()));
+    }
+    let digits = Digits::of(text);
+    if value.is_infinite() || (value == 0.0 && !digits.significand.is_empty()) {
+        return Err(NumberError::OutOfRange(shown()));
+    }
+    Ok((value, digits))
+}
+
+/// A decimal as `significand × 10^exponent`, with no leading or trailing zeros.
+#[derive(PartialEq, Eq)]
+pub(crate) struct Digits {
+    negative: bool,
+    significand: String,
+    exponent: i64,
+}
+
+impl Digits {
+    /// Splits a text that is known to be a decimal.
+    fn of(text: &str) -> Self {
+        let (mantissa, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
+        let places = mantissa.split_once('.').map_or(0, |(_, fraction)| fraction.len());
+        let all: String = mantissa.chars().filter(char::is_ascii_digit).collect();
+        let kept = all.trim_end_matches('0');
+        let shift = (all.len() - kept.len()) as i64 - places as i64;
+        // An exponent that overflows belongs to a zero or to a number that is refused as out of range.
+        let exponent = if kept.is_empty() { 0 } else { i64::from(exponent.parse().unwrap_or(0i32)) + shift };
+        Self { negative: text.starts_with('-'), significand: kept.trim_start_matches('0').into(), exponent }
+    }
+
+    pub(crate) fn rational(&self) -> Rational {
+        let significand: Integer = self.significand.parse().unwrap_or_default();
+        let power = Integer::from(10).pow(self.exponent.unsigned_abs() as u32);
+        let size = if self.exponent < 0 {
+            Rational::from((significand, power))
+        } else {
+            (significand * power).into()
+        };
+        if self.negative { -size } else { size }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn number(text: &str) -> Number {
+        text.parse().unwrap()
+    }
+
+    #[test]
+    fn exact_decimals_have_no_radius() {
+        for text in ["0", "-0.0", "1", "1000000.5", "0.125", "1e15", "1e20", "2.50", "9007199254740991"] {
+            assert_eq!(number(text).radius(), 0.0, "{text}");
+        }
+    }
+
+    #[test]
+    fn the_radius_reaches_the_typed_decimal() {
+        for text in ["0.1", "1e23", "1.00000000000000000001", "5e-324", "-3.7", "9007199254740993", "1e-310"]
+        {
+            let (read, meant) = (number(text), read_decimal(text).unwrap().1.rational());
+            let gap = (meant - Rational::from_f64(read.value()).unwrap()).abs();
+            assert!(gap > 0 && gap <= read.radius(), "{text}");
+            assert!(read.radius() <= read.value().abs().next_up() - read.value().abs(), "{text}");
+        }
+    }
+
+    #[test]
+    fn only_recoverable_decimals_are_reported() {
+        assert_eq!(number("3.70").decimal(), Some(Rational::from((37, 10))));
+        assert_eq!(number("0.10000000000000000001").decimal(), None);
+    }
+
+    #[test]
+    fn bad_numbers_name_their_fault() {
+        assert!(matches!("1e999999999".parse::<Number>(), Err(NumberError::OutOfRange(_))));
+        assert!(matches!("1e-99999999999999".parse::<Number>(), Err(NumberError::OutOfRange(_))));
+        assert!(matches!("NaN".parse::<Number>(), Err(NumberError::NotFinite(_))));
+        assert!(matches!("1,5".parse::<Number>(), Err(NumberError::Malformed(_))));
+    }
+}
