@@ -1,0 +1,1 @@
+//! The cross-crate tests, in one binary so that they link once.
