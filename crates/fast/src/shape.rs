@@ -42,7 +42,7 @@ impl Shape {
         match self {
             Self::Named(NamedKernel::Gaussian) => lanes::map_in_place(points, gaussian),
             Self::Named(kernel) => lanes::evaluate_in_place(&formulas(*kernel)[0], points),
-            Self::Table(table) => look_up(table, points, Piece::at),
+            Self::Table(table) => crate::table::values(table, points),
         }
     }
 
@@ -106,7 +106,7 @@ fn value_and_slope(piece: &Piece, x: f64) -> [f64; 2] {
 }
 
 /// The ends of pieces at which the two sides disagree by more than the table's own error could explain.
-fn table_kinks(table: &Profile) -> Vec<f64> {
+pub(crate) fn table_kinks(table: &Profile) -> Vec<f64> {
     let [lo, hi] = Shape::Table(table.clone()).reach(0.25);
     let height = 0.5 / (hi - lo);
     let mut kinks = Vec::new();

@@ -1,12 +1,11 @@
 //! Kernels, rules and distribution functions against their definitions.
 
-mod support;
-
 use std::f64::consts::PI;
 
 use mixcert_fast::{Cumulative, Shape, gauss_legendre};
 use mixcert_model::NamedKernel;
-use support::{LINE, profile_of};
+
+use crate::support::{LINE, profile_of};
 
 fn table_of(kernel: NamedKernel) -> Shape {
     let knots = if kernel.is_compact() { [-1.0, 0.0, 1.0] } else { LINE };

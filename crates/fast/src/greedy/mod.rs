@@ -1,0 +1,217 @@
+//! The greedy construction of Lemma 7. `proofs-notes/greedy.md` proves what it achieves.
+
+mod candidates;
+mod mesh;
+mod panels;
+mod scores;
+mod selection;
+
+use mixcert_model::Profile;
+use rayon::prelude::*;
+
+use self::mesh::Mesh;
+use self::scores::Scores;
+use self::selection::Residual;
+use crate::table::{dilated, typical_width};
+use crate::{Convolution, Shape};
+
+/// The most components that [`greedy`] builds.
+pub const MAX_GREEDY_COMPONENTS: usize = 100_000;
+
+/// The most kernel values that a run may cost, or their like: a few minutes of one core.
+const MAX_WORK: f64 = 1e11;
+/// The most cells of the quadrature mesh, which then fills about 400 MB.
+const MAX_CELLS: usize = 3_000_000;
+/// The steps from whose cost that of the others is predicted.
+const STRIDE: usize = 512;
+/// Rounding may add this share of (k + 1)‖φ_ν‖₂² to the selection inequality at p = 2.
+const ROUNDING: f64 = 1e-12;
+
+/// Why [`greedy`] built nothing.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum GreedyError {
+    /// m is zero or above [`MAX_GREEDY_COMPONENTS`].
+    #[error("the greedy builds between 1 and {MAX_GREEDY_COMPONENTS} components, not {0}")]
+    Components(usize),
+    /// Lemma 7 says nothing at this p.
+    #[error("the greedy needs 1 < p < inf, but p is {0}")]
+    Exponent(f64),
+    /// The scale is not a positive number, or the kernel leaves the doubles at it.
+    #[error("the greedy's scale 1/nu must be positive and well within the range of doubles, but it is {0:e}")]
+    Scale(f64),
+    /// The target or the kernel has no pieces.
+    #[error("the target or the kernel has no mass")]
+    Empty,
+    /// The run would take more than a few minutes, or more than 500 MB.
+    #[error(
+        "{m} components at the scale {scale:e} are past the greedy's limit on work: use fewer, or a smaller nu"
+    )]
+    Work {
+        /// The number of components.
+        m: usize,
+        /// Their scale.
+        scale: f64,
+    },
+    /// No candidate passed the check, however fine the candidates.
+    #[error(
+        "no location meets the greedy's selection inequality at step {step}: doubles do not resolve the \
+         target at the scale {scale:e}; move the target to the origin, or use a smaller nu"
+    )]
+    Selection {
+        /// The number of the component, from 1.
+        step: usize,
+        /// Its scale.
+        scale: f64,
+    },
+}
+
+/// The locations μ₁, …, μ_m, in the order chosen, of components with weight 1/m and the given `scale` 1/ν.
+///
+/// Write f = φ_ν * f₀, g_μ = φ_ν(· − μ) and S_k = Σ_{j ≤ k} (g_{μ_j} − f). Among quantiles of the target that
+/// meet the selection inequality, each step takes the one that minimises ‖S_k + g_μ − f‖₂, and the leftmost of
+/// several. The inequality is ∫ sgn(S_k)|S_k|^(p−1) (g_μ − f) ≤ 0, and ⟨S_k − f, g_μ − f⟩ ≤ 0 at p = 2.
+///
+/// The result does not depend on the number of threads. `progress` gets the number of components so far.
+pub fn greedy(
+    target: &Profile,
+    kernel: &Shape,
+    scale: f64,
+    p: f64,
+    m: usize,
+    progress: &(dyn Fn(usize) + Sync),
+) -> Result<Vec<f64>, GreedyError> {
+    if !(1..=MAX_GREEDY_COMPONENTS).contains(&m) {
+        return Err(GreedyError::Components(m));
+    }
+    if !(p > 1.0 && p.is_finite()) {
+        return Err(GreedyError::Exponent(p));
+    }
+    let problem = Problem::new(target, kernel, scale)?;
+    let unresolved = |outcome: &Result<_, _>| matches!(outcome, Err(GreedyError::Selection { .. }));
+    let mut outcome = problem.solve(p, m, 1.0, progress);
+    for fineness in [4.0, 16.0] {
+        if unresolved(&outcome) {
+            outcome = problem.solve(p, m, fineness, progress);
+        }
+    }
+    outcome
+}
+
+/// The tables that every attempt shares.
+struct Problem<'a> {
+    target: &'a Profile,
+    kernel: &'a Shape,
+    scale: f64,
+    /// g₀ = φ_ν, and its typical width.
+    component: Profile,
+    width: f64,
+    /// ⟨g₀, g_t⟩ as a function of t.
+    overlap: Shape,
+    /// ⟨f, g_μ⟩ as a function of μ.
+    pull: Profile,
+}
+
+impl<'a> Problem<'a> {
+    fn new(target: &'a Profile, kernel: &'a Shape, scale: f64) -> Result<Self, GreedyError> {
+        let mass = |table: &Profile| table.pieces.iter().map(|piece| piece.mass()).sum::<f64>();
+        if !(mass(target) > 0.0 && mass(kernel.table()) > 0.0) {
+            return Err(GreedyError::Empty);
+        }
+        let component = dilated(kernel.table(), scale);
+        if !((1e-290..=1e290).contains(&scale) && mass(&component) > (1.0 - 1e-9) * mass(kernel.table())) {
+            return Err(GreedyError::Scale(scale));
+        }
+        let width = typical_width(&component);
+        let mut overlap = Convolution::of_tables(dilated(&component, -1.0), component.clone()).table();
+        overlap.pieces.retain(|piece| piece.coefficients.iter().any(|term| term.abs() * width > 1e-15));
+        let pull = Convolution::of_tables(target.clone(), overlap.clone()).table();
+        Ok(Self { target, kernel, scale, component, width, overlap: Shape::Table(overlap), pull })
+    }
+
+    fn solve(
+        &self,
+        p: f64,
+        m: usize,
+        fineness: f64,
+        progress: &dyn Fn(usize),
+    ) -> Result<Vec<f64>, GreedyError> {
+        let (scale, overlap) = (self.scale, self.overlap.table());
+        let mut locations = candidates::candidates(self.target, overlap, self.width, m, fineness);
+        // Where doubles lie further apart than this, no cells can resolve a component.
+        locations.retain(|location| location.abs() * f64::EPSILON <= self.width / 8.0);
+        let (Some(&first), Some(&last)) = (locations.first(), locations.last()) else {
+            return Err(GreedyError::Selection { step: 1, scale });
+        };
+        let mut scores = Scores::new(&locations, &self.overlap, &self.pull);
+        let squared_norm = Convolution::of_tables(dilated(self.target, -1.0), self.pull.clone()).at(0.0);
+        let allowance = ROUNDING * overlap.at(0.0);
+        let smoothed = (p != 2.0).then(|| Convolution::new(self.target, self.kernel, scale).table());
+        // A short run can afford finer cells, and its early steps have the least room to spare.
+        let panels = if m <= 4096 { 16 } else { 6 };
+        let mut residual = smoothed
+            .as_ref()
+            .map(|smoothed| Residual::new(Mesh::new(self, smoothed, [first, last], panels), p, self.width));
+
+        let (mut chosen, mut work_before) = (Vec::with_capacity(m), 0);
+        for step in 1..=m {
+            let best = scores.best();
+            let choice = match &mut residual {
+                None => (scores.excess(best, squared_norm) <= allowance).then_some(best),
+                Some(residual) => select(residual, &mut scores, &locations, best),
+            };
+            let index = choice.ok_or(GreedyError::Selection { step, scale })?;
+            scores.add(index);
+            residual.iter_mut().for_each(|residual| residual.add(locations[index]));
+            chosen.push(locations[index]);
+            progress(step);
+            if step % STRIDE == 0 {
+                let mesh = residual.as_ref().map(|residual| &residual.mesh);
+                let work = scores.work + mesh.map_or(0, |mesh| mesh.work);
+                let predicted = work as f64 + (work - work_before) as f64 * ((m - step) / STRIDE) as f64;
+                if predicted > MAX_WORK || mesh.is_some_and(|mesh| mesh.cells.len() > MAX_CELLS) {
+                    return Err(GreedyError::Work { m, scale });
+                }
+                work_before = work;
+            }
+        }
+        Ok(chosen)
+    }
+}
+
+/// The first candidate in the L² ranking that meets the inequality beyond doubt, or else the one that meets it best.
+fn select(residual: &mut Residual, scores: &mut Scores, locations: &[f64], best: usize) -> Option<usize> {
+    if residual.clearly_admits(locations[best]) {
+        return Some(best);
+    }
+    let excess = residual.excess(locations[best]);
+    if excess.value + excess.doubt <= 0.0 {
+        return Some(best);
+    }
+    let mut least = (f64::INFINITY, best);
+    for index in scores.ranking() {
+        let excess = residual.excess(locations[index]);
+        if excess.value + excess.doubt <= 0.0 {
+            return Some(index);
+        }
+        if excess.value < least.0 {
+            least = (excess.value, index);
+        }
+    }
+    (least.0 <= 0.0).then_some(least.1)
+}
+
+/// Replaces each point by the shape's value. Threads pay only for the long reach of a heavy-tailed kernel.
+fn evaluate(shape: &Shape, points: &mut [f64]) {
+    const CHUNK: usize = 8192;
+    if points.len() < 4 * CHUNK {
+        shape.values(points);
+    } else {
+        points.par_chunks_mut(CHUNK).for_each(|chunk| shape.values(chunk));
+    }
+}
+
+/// An integer that orders as `x` does, with one key for both zeros.
+fn order_key(x: f64) -> i64 {
+    let magnitude = x.abs().to_bits().cast_signed();
+    if x < 0.0 { -magnitude } else { magnitude }
+}

@@ -1,0 +1,151 @@
+//! The selection inequality ∫ ψ(S_k) (g_μ − f) ≤ 0 at p ≠ 2, where ψ(s) = sgn(s)|s|^(p−1).
+
+use wide::f64x4;
+
+use super::mesh::{Cell, Mesh};
+use super::panels::RULE;
+
+/// The quick check moves ψ against us by this share on both sides, which covers the quadrature's error.
+const MARGIN: f64 = 0.03;
+/// The quick check lets k f run ahead by at most this share of a component's typical height.
+const LOOKAHEAD: f64 = 0.125;
+/// Cells are refreshed every 1, 2, 4, … steps, down to never within the most steps there can be.
+const TIERS: usize = 18;
+/// Rounding may add this share of ∫ |ψ| (g_μ + f).
+const ROUNDING: f64 = 1e-11;
+
+/// The left side of the inequality, in a unit that changes with each step.
+pub(super) struct Excess {
+    /// Less the allowance for rounding.
+    pub value: f64,
+    /// An estimate of the quadrature's error.
+    pub doubt: f64,
+}
+
+/// Cells where f has about the same height, so that ψ(S_k) falls at about the same pace.
+#[derive(Clone, Default)]
+struct Tier {
+    cells: Vec<usize>,
+    /// A lower bound on their share of ∫ ψ(S_k) f, for each k below `expiry`.
+    floor: f64,
+    expiry: usize,
+}
+
+/// What the full check needs of the whole mesh.
+#[derive(Clone, Copy)]
+struct Totals {
+    /// sup |S_k|. Dividing by it keeps the powers in range at any p.
+    unit: f64,
+    /// The sums of [`Residual::terms`] for g_μ = 0.
+    terms: [f64; 2],
+    cells: usize,
+}
+
+/// The residual S_k = Σ_j (g_{μ_j} − f).
+pub(super) struct Residual<'a> {
+    pub mesh: Mesh<'a>,
+    p: f64,
+    /// The reciprocal of a component's typical height.
+    width: f64,
+    k: usize,
+    tiers: Vec<Tier>,
+    /// The tier of each cell that has been given one.
+    tier_of: Vec<u8>,
+    totals: Option<Totals>,
+}
+
+impl<'a> Residual<'a> {
+    pub fn new(mesh: Mesh<'a>, p: f64, width: f64) -> Self {
+        Self { mesh, p, width, k: 0, tiers: vec![Tier::default(); TIERS], tier_of: Vec::new(), totals: None }
+    }
+
+    /// Takes a step.
+    pub fn add(&mut self, location: f64) {
+        self.mesh.add(location);
+        self.k += 1;
+        self.totals = None;
+    }
+
+    /// Whether the inequality holds with room to spare. On average this reads a bounded number of cells.
+    pub fn clearly_admits(&mut self, location: f64) -> bool {
+        self.mesh.focus_on(location);
+        let ceiling = sum(self.mesh.in_focus().map(|(cell, component)| {
+            let psi = self.psi(cell, self.k, self.width);
+            (psi + psi.abs() * MARGIN) * (component * cell.weights())
+        }));
+        let gap = self.floor() - ceiling;
+        self.k == 0 || gap.is_normal() && gap > 0.0
+    }
+
+    /// A lower bound on ∫ ψ(S_k) f. Components only raise S_k, so a bound made with a later k stays true.
+    fn floor(&mut self) -> f64 {
+        for (index, cell) in self.mesh.cells.iter().enumerate().skip(self.tier_of.len()) {
+            // The parts of a cell stay in its tier, whose floor already counts them.
+            let tier = self.tier_of.get(cell.origin).copied().unwrap_or_else(|| {
+                let height = cell.smoothed.abs().to_array().into_iter().fold(0.0, f64::max);
+                (LOOKAHEAD / (height * self.width) + 1.0).log2().min((TIERS - 1) as f64) as u8
+            });
+            self.tier_of.push(tier);
+            self.tiers[usize::from(tier)].cells.push(index);
+        }
+        for tier in 0..TIERS {
+            if self.k >= self.tiers[tier].expiry {
+                let last = self.k + ((1 << tier) - 1).min(self.k / 16);
+                let cells = self.tiers[tier].cells.iter().map(|&index| &self.mesh.cells[index]);
+                self.tiers[tier].floor = sum(cells.map(|cell| {
+                    let psi = self.psi(cell, last, self.width);
+                    (psi - psi.abs() * MARGIN) * (cell.smoothed * cell.weights())
+                }));
+                self.tiers[tier].expiry = last + 1;
+                self.mesh.work += 12 * self.tiers[tier].cells.len();
+            }
+        }
+        self.tiers.iter().map(|tier| tier.floor).sum()
+    }
+
+    /// The left side of the inequality, from every cell.
+    pub fn excess(&mut self, location: f64) -> Excess {
+        self.mesh.focus_on(location);
+        let known = self.totals.filter(|totals| totals.cells == self.mesh.cells.len());
+        let Totals { unit, terms: [mut value, mut doubt], .. } = known.unwrap_or_else(|| self.add_up());
+        for (cell, component) in self.mesh.in_focus() {
+            let psi = self.psi(cell, self.k, unit.recip());
+            let (with, without) = (Self::terms(cell, psi, component), Self::terms(cell, psi, f64x4::ZERO));
+            value += with[0] - without[0];
+            doubt += with[1] - without[1];
+        }
+        Excess { value, doubt: doubt.max(0.0) }
+    }
+
+    fn add_up(&mut self) -> Totals {
+        let cells = &self.mesh.cells;
+        let sizes = cells.iter().flat_map(|cell| (cell.sum - cell.smoothed * self.k as f64).abs().to_array());
+        let unit = sizes.fold(f64::MIN_POSITIVE, f64::max);
+        let terms =
+            cells.iter().map(|cell| Self::terms(cell, self.psi(cell, self.k, unit.recip()), f64x4::ZERO));
+        let terms = terms.fold([0.0; 2], |sums, terms| [sums[0] + terms[0], sums[1] + terms[1]]);
+        let totals = Totals { unit, terms, cells: cells.len() };
+        self.mesh.work += 16 * totals.cells;
+        *self.totals.insert(totals)
+    }
+
+    /// A cell's share of an [`Excess`].
+    fn terms(cell: &Cell, psi: f64x4, component: f64x4) -> [f64; 2] {
+        let difference = (component - cell.smoothed) * cell.weights();
+        let allowance = psi.abs() * ((component + cell.smoothed) * cell.weights()) * ROUNDING;
+        let roughness = (psi * RULE.roughness).reduce_add().abs();
+        [(psi * difference - allowance).reduce_add(), roughness * difference.abs().reduce_add()]
+    }
+
+    /// ψ of `factor` times the residual that the present components would leave at step `k`.
+    #[inline]
+    fn psi(&self, cell: &Cell, k: usize, factor: f64) -> f64x4 {
+        let residual = (cell.sum - cell.smoothed * k as f64) * factor;
+        let size = residual.abs().max(f64x4::splat(f64::MIN_POSITIVE));
+        residual.simd_eq(f64x4::ZERO).select(residual, (size.ln() * (self.p - 1.0)).exp().copysign(residual))
+    }
+}
+
+fn sum(terms: impl Iterator<Item = f64x4>) -> f64 {
+    terms.fold(f64x4::ZERO, |sum, term| sum + term).reduce_add()
+}

@@ -1,0 +1,9 @@
+//! Kernels, convolutions, norms and the greedy.
+
+mod convolution;
+mod greedy;
+mod norms;
+mod selection;
+mod shapes;
+#[path = "../support/mod.rs"]
+mod support;
