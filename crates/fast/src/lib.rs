@@ -2,6 +2,8 @@
 
 mod convolution;
 mod cumulative;
+mod distribution;
+mod fit;
 mod greedy;
 mod lanes;
 mod norm;
@@ -12,6 +14,10 @@ mod tabulate;
 
 pub use convolution::{CONVOLUTION_ALLOWANCE, Convolution};
 pub use cumulative::Cumulative;
+pub use distribution::{Distribution, DistributionError};
+pub use fit::{
+    Fit, FitError, FitOptions, Fitter, MAX_FIT_COMPONENTS, MeanAndVariance, MomentMatch, Scales, fit,
+};
 pub use greedy::{GreedyError, MAX_GREEDY_COMPONENTS, greedy};
 pub use norm::{NORM_ALLOWANCE, distance, norm};
 pub use quadrature::gauss_legendre;

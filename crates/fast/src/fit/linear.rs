@@ -1,0 +1,205 @@
+//! The quadratic model of the loss at one mixture, and its damped and constrained minimum.
+
+use nalgebra::{Matrix3, Vector3};
+
+use super::envelope::{Envelope, Factor};
+use super::jacobian::Strip;
+use super::jumps::{self, Scene};
+use super::problem::{Part, Problem};
+use super::state::State;
+
+/// A change in every part's coordinates, in the order of a [`Linear`].
+pub(super) type Step = Vec<Vector3<f64>>;
+
+/// A damping so strong that its coordinate does not move.
+const FROZEN: f64 = 1e200;
+
+/// The gradient and Gauss–Newton curvature of the loss's logarithm.
+pub(super) struct Linear<'a> {
+    problem: &'a Problem,
+    state: &'a State,
+    /// The index in the state of each part, in the order of everything else here.
+    pub order: Vec<usize>,
+    pub gradient: Step,
+    strips: Vec<Strip>,
+    roots: Vec<f64>,
+    matrix: Envelope,
+    /// Each part's share of the damping.
+    metric: Vec<f64>,
+}
+
+impl<'a> Linear<'a> {
+    pub fn new(problem: &'a Problem, state: &'a State) -> Self {
+        let State { parts, mesh, residual, loss, norm, .. } = state;
+        let model = loss.model(&mesh.weights, residual, problem.rule.slots.len(), *norm);
+        let mut edges = jumps::edges(problem, mesh, parts);
+        let strip = |(index, part)| {
+            (index, Strip::new(problem, mesh, part, &model.roots, jumps::spread_of(&edges, index)))
+        };
+        let mut strips: Vec<(usize, Strip)> = parts.iter().enumerate().map(strip).collect();
+        strips.sort_by_key(|(_, strip)| strip.end());
+        let (order, mut strips): (Vec<usize>, Vec<Strip>) = strips.into_iter().unzip();
+        let mut gradient: Step = strips.iter().map(|strip| strip.dot(&model.pulls)).collect();
+
+        let scene = Scene { problem, mesh, residual, roots: &model.roots, p: loss.p, norm: *norm };
+        for edge in &mut edges {
+            edge.part = order.iter().position(|&index| index == edge.part).expect("the order is complete");
+            scene.add_edge(edge, &mut gradient[edge.part], &mut strips[edge.part]);
+        }
+        let mut matrix = Envelope::gram(&strips);
+        scene.add_ties(&edges, &mut matrix);
+
+        // A step's nonlinear effect grows with the part's norm, and so should its price.
+        let share = |&index: &usize| {
+            let size = problem.amplitude(&parts[index], loss.p) * problem.basis.outline.norm / norm;
+            size.max(1e-3)
+        };
+        let metric = order.iter().map(share).collect();
+        Self { problem, state, order, gradient, strips, roots: model.roots, matrix, metric }
+    }
+
+    fn parts(&self) -> impl Iterator<Item = &Part> {
+        self.order.iter().map(|&index| &self.state.parts[index])
+    }
+
+    /// The damped system and its step. A width at its bound is frozen if the step would take it beyond.
+    pub fn damp(&self, strength: f64) -> Option<(Damped<'_>, Step)> {
+        let constraints = &self.problem.constraints;
+        let damp_part = |(part, share): (&Part, &f64)| {
+            let freeze = |is_frozen: bool| if is_frozen { FROZEN } else { strength * share };
+            Vector3::new(
+                freeze(false),
+                freeze(constraints.symmetric && !part.is_pair),
+                freeze(constraints.is_width_fixed),
+            )
+        };
+        let mut damping: Step = self.parts().zip(&self.metric).map(damp_part).collect();
+        loop {
+            let damped = Damped::new(self, damping.clone())?;
+            let step = damped.descend(self.gradient.clone());
+            for ((part, step), damping) in self.parts().zip(&step).zip(&mut damping) {
+                if step.z > 0.0 && constraints.is_widest(part) {
+                    damping.z = FROZEN;
+                }
+            }
+            if damping == damped.damping {
+                return Some((damped, step));
+            }
+        }
+    }
+
+    fn factor(&self, damping: &[Vector3<f64>]) -> Option<Factor> {
+        let is_slight = |(row, damping): (usize, &Vector3<f64>)| {
+            (damping - self.matrix.diagonal(row) * 2e-15).min() < 0.0
+        };
+        let cholesky = self.matrix.cholesky(damping);
+        let is_doubtful = cholesky.as_ref().is_none_or(|(_, least_pivot)| *least_pivot < 1e-9)
+            && damping.iter().enumerate().any(is_slight);
+        // The strips do not hold the ties between jumps.
+        if is_doubtful && self.problem.basis.jumps.is_empty() {
+            return self.matrix.orthogonalise(&self.strips, damping);
+        }
+        cholesky.map(|(factor, _)| factor)
+    }
+
+    /// The parts after a step, within their bounds.
+    fn apply(&self, step: &Step) -> Vec<Part> {
+        let mut parts = self.state.parts.clone();
+        for (&index, step) in self.order.iter().zip(step) {
+            let part = &mut parts[index];
+            part.weight *= step.x.exp();
+            part.centre += step.y * part.width;
+            part.width *= step.z.exp();
+            self.problem.constraints.confine(part);
+        }
+        parts
+    }
+}
+
+/// A [`Linear`] with damping, factored.
+pub(super) struct Damped<'a> {
+    linear: &'a Linear<'a>,
+    damping: Step,
+    factor: Factor,
+    /// The gradients of the constraints' equations.
+    normals: Vec<Matrix3<f64>>,
+    /// The cheapest steps that change each equation by one.
+    remedies: Vec<Matrix3<f64>>,
+}
+
+impl<'a> Damped<'a> {
+    fn new(linear: &'a Linear<'a>, damping: Step) -> Option<Self> {
+        let factor = linear.factor(&damping)?;
+        let normals: Vec<Matrix3<f64>> =
+            linear.parts().map(|part| linear.problem.constraints.gradients(part)).collect();
+        let mut remedies = normals.clone();
+        factor.solve(&mut remedies);
+        let mut schur: Matrix3<f64> =
+            normals.iter().zip(&remedies).map(|(normal, remedy)| normal.tr_mul(remedy)).sum();
+        // An equation can be absent, or follow from the others when few coordinates are free.
+        schur.set_diagonal(
+            &schur.diagonal().map(|entry| if entry > 1e-150 { entry * (1.0 + 1e-13) } else { 1.0 }),
+        );
+        let inverse = schur.cholesky()?.inverse();
+        remedies.iter_mut().for_each(|remedy| *remedy *= inverse);
+        Some(Self { linear, damping, factor, normals, remedies })
+    }
+
+    /// The step that minimises the model with this gradient, along the constraints.
+    fn descend(&self, mut gradient: Step) -> Step {
+        self.factor.solve(&mut gradient);
+        let drift: Vector3<f64> =
+            self.normals.iter().zip(&gradient).map(|(normal, step)| normal.tr_mul(step)).sum();
+        gradient.iter().zip(&self.remedies).map(|(step, remedy)| remedy * drift - step).collect()
+    }
+
+    /// The damping's term in the model, doubled.
+    pub fn penalty(&self, step: &Step) -> f64 {
+        step.iter().zip(&self.damping).map(|(step, damping)| step.component_mul(damping).dot(step)).sum()
+    }
+
+    /// Bends a step back onto the constraints, and takes it.
+    pub fn take(&self, step: &mut Step) -> Option<Vec<Part>> {
+        let constraints = &self.linear.problem.constraints;
+        let mut parts = self.linear.apply(step);
+        let mut violation = constraints.violation(&parts);
+        for _ in 0..4 {
+            if violation.amax() < 1e-15 {
+                break;
+            }
+            let bent: Step =
+                step.iter().zip(&self.remedies).map(|(step, remedy)| step - remedy * violation).collect();
+            let moved = self.linear.apply(&bent);
+            let left = constraints.violation(&moved);
+            if left.norm() < violation.norm() {
+                (*step, parts, violation) = (bent, moved, left);
+            } else {
+                break;
+            }
+        }
+        constraints.enforce(parts)
+    }
+
+    /// Corrects a step for the part of its effect, `residual`, that the Jacobian did not predict.
+    pub fn correct(&self, step: &mut Step, residual: &[f64]) {
+        let Linear { state, roots, strips, gradient, .. } = self.linear;
+        let change: Vec<f64> = residual
+            .iter()
+            .zip(&state.residual)
+            .zip(roots)
+            .map(|((after, before), root)| root * (after - before))
+            .collect();
+        let slope = |index: usize| {
+            gradient[index] + strips[index].dot(&change) + step[index].component_mul(&self.damping[index])
+        };
+        let correction = self.descend((0..step.len()).map(slope).collect());
+        step.iter_mut().zip(correction).for_each(|(step, correction)| *step += correction);
+    }
+
+    /// About how much the loss would rise if a part's weight went to zero and the others adjusted.
+    pub fn salience(&self, position: usize) -> f64 {
+        let mut push = vec![Vector3::zeros(); self.damping.len()];
+        push[position].x = -1.0;
+        1.0 / self.descend(push)[position].x.abs()
+    }
+}

@@ -1,0 +1,150 @@
+//! Quadrature nodes that resolve both the target and every component of one mixture.
+
+use std::ops::Range;
+
+use super::problem::{Part, Problem};
+
+/// Panels that follow a mixture's components. They serve until one of those has moved by about its width.
+#[derive(Clone, Debug)]
+pub(super) struct Mesh {
+    pub nodes: Vec<f64>,
+    pub weights: Vec<f64>,
+    pub target: Vec<f64>,
+    /// The error of the mixture for which the mesh was made.
+    pub error: f64,
+    /// The norm of what each panel may fail to resolve.
+    tolerance: f64,
+    /// The panels' edges, apart from the components' kinks.
+    edges: Vec<f64>,
+    made_for: Vec<Part>,
+}
+
+impl Mesh {
+    /// A mesh for a mixture whose error is about `error`, with each panel cut into `fineness` equal ones.
+    pub fn new(problem: &Problem, parts: &[Part], error: f64, fineness: usize) -> Self {
+        let p = problem.options.p;
+        let tolerance =
+            0.02 * error / (parts.len() as f64 + 4.0).powf(1.0 / p) / (fineness * fineness) as f64;
+        let coarse = sweep(problem, parts, tolerance);
+        let steps = |gap: &[f64]| {
+            let (lo, step) = (gap[0], (gap[1] - gap[0]) / fineness as f64);
+            (0..fineness).map(move |index| step.mul_add(index as f64, lo))
+        };
+        let edges = coarse.windows(2).flat_map(steps).chain(coarse.last().copied()).collect();
+        Self::fill(problem, parts, edges, error, tolerance, parts.to_vec())
+    }
+
+    /// The same panels, cut at the kinks of other components.
+    pub fn recut(&self, problem: &Problem, parts: &[Part]) -> Self {
+        Self::fill(problem, parts, self.edges.clone(), self.error, self.tolerance, self.made_for.clone())
+    }
+
+    fn fill(
+        problem: &Problem,
+        parts: &[Part],
+        edges: Vec<f64>,
+        error: f64,
+        tolerance: f64,
+        made_for: Vec<Part>,
+    ) -> Self {
+        let Problem { basis, rule, .. } = problem;
+        let mut cuts = edges.clone();
+        for image in parts.iter().flat_map(|part| part.images()) {
+            cuts.extend(basis.kinks.iter().map(|&kink| basis.place(&image, kink)));
+        }
+        // A symmetric mesh covers the right half and counts it twice.
+        let (start, share) = if problem.options.symmetric { (0.0, 1.0) } else { (f64::NEG_INFINITY, 0.5) };
+        cuts.iter_mut().for_each(|cut| *cut = cut.max(start));
+        cuts.sort_by(f64::total_cmp);
+        let capacity = cuts.len() * rule.slots.len();
+        let (mut nodes, mut weights) = (Vec::with_capacity(capacity), Vec::with_capacity(capacity));
+        for gap in cuts.windows(2) {
+            let (middle, length) = (gap[0].midpoint(gap[1]), gap[1] - gap[0]);
+            // Rounding must not carry a node to the far side of a jump.
+            let margin = 8.0 * f64::EPSILON * (middle.abs() + length);
+            if length > 2.0 * margin {
+                let inside = |x: f64| x.max(gap[0] + margin).min(gap[1] - margin);
+                nodes
+                    .extend(rule.slots.iter().map(|[node, _]| inside((0.5 * length).mul_add(*node, middle))));
+                weights.extend(rule.slots.iter().map(|[_, weight]| share * length * weight));
+            }
+        }
+        let mut target = nodes.clone();
+        problem.target.shape.values(&mut target);
+        Self { nodes, weights, target, error, tolerance, edges, made_for }
+    }
+
+    /// Whether the panels still resolve these parts, which are the original ones in the same order.
+    pub fn suits(&self, parts: &[Part]) -> bool {
+        parts.iter().zip(&self.made_for).all(|(now, then)| {
+            let stretch = (now.width / then.width).max(then.width / now.width) - 1.0;
+            (now.centre - then.centre).abs() / then.width + 2.0 * stretch < 0.8
+                && now.weight < 5.0 * then.weight
+        })
+    }
+
+    /// The nodes at which a component matters, in whole vectors of four.
+    pub fn reach(&self, problem: &Problem, image: &Part) -> Range<usize> {
+        let tolerance = 1e-3 * self.tolerance / problem.amplitude(image, problem.options.p);
+        self.between(problem.basis.outline.reach(tolerance).map(|z| problem.basis.place(image, z)))
+    }
+
+    /// The vectors of four that hold the nodes in an interval.
+    pub fn between(&self, ends: [f64; 2]) -> Range<usize> {
+        let [start, end] = ends.map(|end| self.nodes.partition_point(|&node| node < end));
+        start / 4 * 4..end.next_multiple_of(4)
+    }
+
+    /// The mixture less the target at the nodes.
+    pub fn residual(&self, problem: &Problem, parts: &[Part]) -> Vec<f64> {
+        let mut residual: Vec<f64> = self.target.iter().map(|value| -value).collect();
+        let mut values = Vec::with_capacity(residual.len());
+        for image in parts.iter().flat_map(|part| part.images()) {
+            let reach = self.reach(problem, &image);
+            problem.basis.standardise(&image, &self.nodes[reach.clone()], &mut values);
+            problem.basis.outline.shape.values(&mut values);
+            let height = image.weight / problem.basis.scale(&image);
+            residual[reach]
+                .iter_mut()
+                .zip(&values)
+                .for_each(|(sum, value)| *sum = value.mul_add(height, *sum));
+        }
+        residual
+    }
+}
+
+/// The target's cuts, and between them steps as long as the most demanding component allows.
+fn sweep(problem: &Problem, parts: &[Part], tolerance: f64) -> Vec<f64> {
+    let place_cuts = |image: Part| -> Vec<f64> {
+        let cuts = problem.basis.outline.cuts(tolerance / problem.amplitude(&image, problem.options.p));
+        cuts.iter().map(|&z| problem.basis.place(&image, z)).collect()
+    };
+    let mut components: Vec<Vec<f64>> = parts.iter().flat_map(|part| part.images()).map(place_cuts).collect();
+    let fixed = problem.target.cuts(tolerance);
+    let mut x = components.iter().map(|cuts| cuts[0]).fold(fixed[0], f64::min);
+    let end = components.iter().map(|cuts| cuts[cuts.len() - 1]).fold(fixed[fixed.len() - 1], f64::max);
+    if problem.options.symmetric {
+        x = 0.0;
+    }
+    let mut edges = vec![x];
+    while x < end {
+        components.retain(|cuts| x < cuts[cuts.len() - 1]);
+        let stop = fixed.get(fixed.partition_point(|&cut| cut <= x)).map_or(end, |&cut| cut);
+        x = components.iter().map(|cuts| farthest(cuts, x)).fold(stop, f64::min).max(x.next_up());
+        edges.push(x);
+    }
+    edges
+}
+
+/// The end of a panel from `x` that spans as much as one of a component's own panels.
+fn farthest(cuts: &[f64], x: f64) -> f64 {
+    match cuts.partition_point(|&cut| cut <= x) {
+        0 => cuts[0].max(x + (cuts[1] - cuts[0])),
+        next if next + 1 == cuts.len() => x + (cuts[next] - cuts[next - 1]),
+        next => {
+            let (before, after) = (cuts[next] - cuts[next - 1], cuts[next + 1] - cuts[next]);
+            // A long panel that ends where the short ones begin must not swallow those.
+            cuts[next] + (x - cuts[next - 1]) / before * after.min(2.0 * before)
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! The best mixture of a given size: weights, locations and scales that minimise the L^p error.
+//!
+//! `ladder` searches over local optima with the guesses of `moves` and `layouts`. `descent` finds each
+//! optimum, on the quadrature of `mesh` and the linear algebra of `linear`. `finish` makes the answer.
+
+mod constraints;
+mod descent;
+mod envelope;
+mod finish;
+mod jacobian;
+mod jumps;
+mod ladder;
+mod landmarks;
+mod layouts;
+mod linear;
+mod loss;
+mod mesh;
+mod moves;
+mod options;
+mod outline;
+mod problem;
+mod rule;
+mod state;
+
+use std::ops::RangeInclusive;
+
+use mixcert_model::Profile;
+
+use crate::Shape;
+use ladder::Ladder;
+pub use options::{FitError, FitOptions, MAX_FIT_COMPONENTS, MeanAndVariance, MomentMatch, Scales};
+use problem::Problem;
+
+/// A fitted mixture.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Fit {
+    /// Rows of weight, location and scale, by location. The weights are nonnegative and sum to 1.
+    pub components: Vec<[f64; 3]>,
+    /// The L^p error by quadrature. It is not certified, and is usually good to 1%.
+    pub estimated_error: f64,
+}
+
+/// The best mixture of `m` components that the search finds.
+///
+/// The result does not depend on the number of threads. `progress` is told each size that is reached.
+pub fn fit(
+    target: &Profile,
+    kernel: &Shape,
+    m: usize,
+    options: &FitOptions,
+    progress: &(dyn Fn(usize) + Sync),
+) -> Result<Fit, FitError> {
+    Fitter::new(target, kernel, options)?.fit(m, progress)
+}
+
+/// Fits of several sizes to one target, which share their work.
+#[derive(Clone, Debug)]
+pub struct Fitter {
+    problem: Problem,
+    ladder: Ladder,
+}
+
+impl Fitter {
+    /// Checks the options and prepares the target.
+    pub fn new(target: &Profile, kernel: &Shape, options: &FitOptions) -> Result<Self, FitError> {
+        let problem = Problem::new(target, kernel, options)?;
+        Ok(Self { ladder: Ladder::new(&problem), problem })
+    }
+
+    /// The same answer as [`fit`], whatever was asked before.
+    pub fn fit(&mut self, m: usize, progress: &(dyn Fn(usize) + Sync)) -> Result<Fit, FitError> {
+        self.problem.options.check_size(m)?;
+        let state = self.ladder.reach(&self.problem, m, progress).ok_or(FitError::Moments)?;
+        let fit = finish::report(&self.problem, &finish::polish(&self.problem, state), m);
+        progress(m);
+        Ok(fit)
+    }
+
+    /// The fit of the least size in `sizes` whose estimated error is at most `tolerance`.
+    ///
+    /// If there is none it is the best found, which has fewer components than allowed if more did not help.
+    pub fn fewest(
+        &mut self,
+        tolerance: f64,
+        sizes: RangeInclusive<usize>,
+        progress: &(dyn Fn(usize) + Sync),
+    ) -> Result<Fit, FitError> {
+        let (least, most) = sizes.into_inner();
+        self.problem.options.check_size(most)?;
+        if !(1..=most).contains(&least) {
+            return Err(FitError::Components(least));
+        }
+        let least = if self.problem.options.check_size(least).is_ok() { least } else { least + 1 };
+        // Polishing is dear, and seldom gains more than this factor.
+        let in_sight = 3.0 * tolerance / self.problem.error_unit();
+        let (mut failed, mut m) = (least - 1, least);
+        let mut best = (m, f64::INFINITY);
+        let mut passed = loop {
+            let state = self.ladder.reach(&self.problem, m, progress).ok_or(FitError::Moments)?;
+            if state.error(&self.problem) <= in_sight {
+                let fit = self.fit(m, progress)?;
+                if fit.estimated_error <= tolerance {
+                    break fit;
+                }
+            }
+            if state.score(&self.problem) < 0.999 * best.1 {
+                best = (m, state.score(&self.problem));
+            }
+            if m == most || self.ladder.is_spent_below(m) {
+                return self.fit(best.0, &|_| {});
+            }
+            let mut rungs = std::iter::successors(Some(0), |&rung| Some(ladder::next_rung(rung)));
+            (failed, m) = (m, rungs.find(|&rung| rung > m).map_or(most, |rung| rung.min(most)));
+        };
+        while failed + 1 < passed.components.len() {
+            let middle = failed.midpoint(passed.components.len());
+            match self.fit(middle, &|_| {})? {
+                fit if fit.estimated_error <= tolerance => passed = fit,
+                _ => failed = middle,
+            }
+        }
+        Ok(passed)
+    }
+}

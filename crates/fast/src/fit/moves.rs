@@ -1,0 +1,162 @@
+//! Guesses for a mixture with more or fewer components, made by changing a few of them.
+
+use super::landmarks::GAUSSIAN_QUARTILES;
+use super::linear::Linear;
+use super::problem::{Part, Problem, size};
+use super::state::State;
+
+/// New parts, which may take the place of an old one.
+#[derive(Clone, Debug)]
+pub(super) struct Move {
+    replaces: Option<usize>,
+    parts: Vec<Part>,
+}
+
+/// Makes the moves in turn, passing over those that would give more than `limit` components.
+pub(super) fn apply(parts: &[Part], moves: &[Move], limit: usize) -> Option<Vec<Part>> {
+    let (mut kept, mut added): (Vec<Option<Part>>, Vec<Part>) =
+        (parts.iter().copied().map(Some).collect(), Vec::new());
+    let mut count = size(parts);
+    for change in moves {
+        let freed = change.replaces.map_or(0, |index| size(&parts[index..=index]));
+        let is_free = change.replaces.is_none_or(|index| kept[index].is_some());
+        if is_free && count + size(&change.parts) - freed <= limit {
+            count += size(&change.parts) - freed;
+            change.replaces.inspect(|&index| kept[index] = None);
+            added.extend(&change.parts);
+        }
+    }
+    (!added.is_empty()).then(|| kept.into_iter().flatten().chain(added).collect())
+}
+
+/// Each node's share of the loss.
+fn shares(state: &State) -> Vec<f64> {
+    let share = |(weight, r): (&f64, &f64)| weight * (r / state.norm).abs().powf(state.loss.p);
+    state.mesh.weights.iter().zip(&state.residual).map(share).collect()
+}
+
+/// New components where the mixture falls short of the target, with the costliest shortfall first: one list
+/// that fits each shortfall's peak, and one that fits its bulk.
+pub(super) fn fillings(problem: &Problem, state: &State) -> [Vec<Move>; 2] {
+    let (mesh, shares) = (&state.mesh, shares(state));
+    let mut lobes = Vec::new();
+    let mut start = 0;
+    for run in state.residual.chunk_by(|a, b| (*a < 0.0) == (*b < 0.0)) {
+        let nodes = start..start + run.len();
+        start = nodes.end;
+        let cost: f64 = shares[nodes.clone()].iter().sum();
+        if run[0] < 0.0 && cost > 0.0 {
+            lobes.push((cost, nodes));
+        }
+    }
+    lobes.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let halves = if problem.options.symmetric { 2.0 } else { 1.0 };
+    let fill = |[first, middle, last]: [usize; 3], widths: f64, mass_share: f64| {
+        let length = mesh.weights[first..=last].iter().sum::<f64>() / halves;
+        let mass: f64 = (first..=last).map(|node| -mesh.weights[node] * state.residual[node]).sum();
+        let is_pair = problem.options.symmetric && mesh.nodes[first] > 0.25 * length;
+        let width = length / widths * if is_pair { 1.0 } else { halves };
+        let mut part = Part { weight: mass / mass_share, centre: mesh.nodes[middle], width, is_pair };
+        problem.constraints.confine(&mut part);
+        part.weight *= (part.width / width).min(width / part.width);
+        Move { replaces: None, parts: vec![part] }
+    };
+    let (mut peaks, mut bulks) = (Vec::new(), Vec::new());
+    for (cost, nodes) in lobes {
+        let depth = |node: usize| -state.residual[node];
+        // At a singular point the deepest node has next to no mass, so depth alone would mislead.
+        let merit = |node: usize| depth(node) * shares[node].powf(0.25 / state.loss.p);
+        let peak = nodes.clone().max_by(|&a, &b| merit(a).total_cmp(&merit(b))).unwrap_or(nodes.start);
+        let is_deep = |node: &usize| depth(*node) > depth(peak) / 2.0;
+        let first = (nodes.start..peak).rev().take_while(is_deep).last().unwrap_or(peak);
+        let last = (peak..nodes.end).take_while(is_deep).last().unwrap_or(peak);
+        peaks.push(fill([first, peak, last], 2.355, 0.76));
+        let quartile = |share: f64| {
+            let mut sum = 0.0;
+            let is_past = |node: &usize| {
+                sum += shares[*node];
+                sum >= share * cost
+            };
+            nodes.clone().find(is_past).unwrap_or(peak)
+        };
+        bulks.push(fill([0.25, 0.5, 0.75].map(quartile), GAUSSIAN_QUARTILES / state.loss.p.sqrt(), 0.5));
+    }
+    [peaks, bulks]
+}
+
+/// Splits of the parts, with those first that are most to blame for the loss: one list that sets the twins
+/// side by side, and one that sets one inside the other.
+pub(super) fn splits(problem: &Problem, state: &State) -> [Vec<Move>; 2] {
+    let (mesh, shares) = (&state.mesh, shares(state));
+    // A node's loss is shared out by each part's shape alone, so that light parts get their turn.
+    let closeness = |part: &Part, x: f64| {
+        (-0.25 * ((x - part.centre) / part.width).powi(2)).max(-40.0).exp() / part.width
+    };
+    let nearby = |part: &Part| mesh.between([-4.0, 4.0].map(|side| part.centre + side * part.width));
+    let mut totals = vec![0.0; shares.len()];
+    for part in &state.parts {
+        nearby(part).for_each(|node| totals[node] += closeness(part, mesh.nodes[node]));
+    }
+    let blame = |part: &Part| -> f64 {
+        nearby(part).map(|node| shares[node] * closeness(part, mesh.nodes[node]) / totals[node]).sum()
+    };
+    let mut ranking: Vec<(f64, usize)> = state.parts.iter().map(blame).zip(0..).collect();
+    ranking.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let split = |index: usize, apart: f64, stretch: f64| {
+        let part = state.parts[index];
+        let twin = |side: f64| Part {
+            weight: part.weight / 2.0,
+            centre: part.centre + side * apart * part.width,
+            width: part.width * (1.0 - apart * apart).sqrt() * (side * stretch).exp(),
+            ..part
+        };
+        let opens = problem.options.symmetric && !part.is_pair && apart > stretch;
+        let parts = match opens {
+            true => vec![Part { weight: part.weight, is_pair: true, width: twin(0.0).width, ..twin(1.0) }],
+            false => vec![twin(-1.0), twin(1.0)],
+        };
+        Move { replaces: Some(index), parts }
+    };
+    let nested = if problem.constraints.is_width_fixed { [0.15, 0.0] } else { [0.02, 0.2] };
+    [[0.35, 0.02], nested]
+        .map(|[apart, stretch]| ranking.iter().map(|&(_, index)| split(index, apart, stretch)).collect())
+}
+
+/// The mixture without each of the `count` parts that it needs least.
+pub(super) fn prunings(problem: &Problem, state: &State, count: usize) -> Vec<Vec<Part>> {
+    let linear = Linear::new(problem, state);
+    let Some((damped, _)) = linear.damp(1e-2) else { return Vec::new() };
+    let mut ranking: Vec<(f64, usize)> = linear
+        .order
+        .iter()
+        .enumerate()
+        .map(|(position, &index)| (damped.salience(position), index))
+        .collect();
+    ranking.sort_by(|a, b| a.0.total_cmp(&b.0));
+    ranking.iter().take(count).map(|&(_, index)| without(&state.parts, index)).collect()
+}
+
+/// Merges a part into the most similar one, or drops it if none is similar.
+fn without(parts: &[Part], index: usize) -> Vec<Part> {
+    let mut parts = parts.to_vec();
+    let gone = parts.remove(index);
+    // Bhattacharyya's distance between two Gaussians.
+    let distance = |part: &Part| {
+        let spread = part.width.powi(2) + gone.width.powi(2);
+        (part.centre - gone.centre).powi(2) / (4.0 * spread)
+            + (spread / (2.0 * part.width * gone.width)).ln() / 2.0
+    };
+    let nearest = parts.iter_mut().min_by(|a, b| distance(a).total_cmp(&distance(b)));
+    if let Some(heir) = nearest.filter(|part| distance(part) < 1.0) {
+        let share = gone.weight / (gone.weight + heir.weight);
+        let gap = gone.centre - heir.centre;
+        let variance = (1.0 - share) * (heir.width.powi(2) + share * gap * gap) + share * gone.width.powi(2);
+        *heir = Part {
+            weight: heir.weight + gone.weight,
+            centre: heir.centre + share * gap,
+            width: variance.sqrt(),
+            ..*heir
+        };
+    }
+    parts
+}

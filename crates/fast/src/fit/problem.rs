@@ -1,0 +1,200 @@
+//! The problem in units in which the target's width is near 1.
+
+use mixcert_model::{NamedKernel, Piece, Profile};
+
+use super::constraints::{Constraints, Moments};
+use super::landmarks::{self, Jump, Landmarks};
+use super::options::{FitError, FitOptions, Scales};
+use super::outline::Outline;
+use super::rule::Rule;
+use crate::{Cumulative, Shape};
+
+/// One component, or in a symmetric fit possibly two that are mirror images about 0.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Part {
+    /// The weight, which a pair shares equally.
+    pub weight: f64,
+    /// Where the kernel's own centre lies. That of a pair is positive.
+    pub centre: f64,
+    /// The scale, in a unit that makes every kernel about as wide as the Gaussian.
+    pub width: f64,
+    pub is_pair: bool,
+}
+
+impl Part {
+    pub fn single(weight: f64, centre: f64, width: f64) -> Self {
+        Self { weight, centre, width, is_pair: false }
+    }
+
+    /// The one or two components.
+    pub fn images(self) -> impl Iterator<Item = Self> {
+        let count = 1 + usize::from(self.is_pair);
+        let image = move |side| Self::single(self.weight / count as f64, side * self.centre, self.width);
+        [1.0, -1.0].into_iter().take(count).map(image)
+    }
+}
+
+/// The number of components.
+pub(super) fn size(parts: &[Part]) -> usize {
+    parts.len() + parts.iter().filter(|part| part.is_pair).count()
+}
+
+/// The kernel, with what the fit needs to know of it.
+#[derive(Clone, Debug)]
+pub(super) struct Basis {
+    pub outline: Outline,
+    pub landmarks: Landmarks,
+    pub kinks: Vec<f64>,
+    pub jumps: Vec<Jump>,
+}
+
+impl Basis {
+    pub fn scale(&self, part: &Part) -> f64 {
+        part.width / self.landmarks.width
+    }
+
+    /// Where the kernel's point `z` lies in a component.
+    pub fn place(&self, part: &Part, z: f64) -> f64 {
+        (z - self.landmarks.centre).mul_add(self.scale(part), part.centre)
+    }
+
+    /// The kernel's points that lie at `nodes` in a component.
+    pub fn standardise(&self, part: &Part, nodes: &[f64], points: &mut Vec<f64>) {
+        let (inverse, origin) = (1.0 / self.scale(part), self.landmarks.centre);
+        points.clear();
+        points.extend(nodes.iter().map(|x| (x - part.centre).mul_add(inverse, origin)));
+    }
+}
+
+/// Everything that stays the same during a fit.
+#[derive(Clone, Debug)]
+pub(super) struct Problem {
+    pub options: FitOptions,
+    pub target: Outline,
+    pub target_jumps: Vec<Jump>,
+    pub basis: Basis,
+    pub rule: Rule,
+    pub constraints: Constraints,
+    /// A point x here is `origin + unit · x` to the caller.
+    origin: f64,
+    unit: f64,
+}
+
+impl Problem {
+    pub fn new(target: &Profile, kernel: &Shape, options: &FitOptions) -> Result<Self, FitError> {
+        options.check()?;
+        let of_target = Landmarks::of_table(target).ok_or(FitError::Degenerate("target"))?;
+        let of_kernel = Landmarks::of_kernel(kernel).ok_or(FitError::Degenerate("kernel"))?;
+        for (name, landmarks) in [("target", of_target), ("kernel", of_kernel)] {
+            if options.symmetric && !landmarks.is_symmetric {
+                return Err(FitError::Asymmetric(name));
+            }
+        }
+        let Landmarks { centre, width, .. } = of_target;
+        let sensible = (1e-12 * width).max(1e-14 * centre.abs())..1e12 * width;
+        match options.scales {
+            Scales::AtMost(scale) if scale * of_kernel.width >= sensible.start => {}
+            Scales::AtMost(scale) | Scales::Fixed(scale)
+                if !sensible.contains(&(scale * of_kernel.width)) =>
+            {
+                return Err(FitError::ScaleOutOfRange { scale, width, centre });
+            }
+            _ => {}
+        }
+
+        // Within a factor of two of the centre a shift is exact. Otherwise it could blur a feature near 0.
+        let is_far = target.pieces.iter().all(|piece| (0.5..2.0).contains(&(piece.lo / centre)));
+        let origin = if options.symmetric || is_far { centre } else { 0.0 };
+        let table = rescaled(target, origin, width);
+        let cumulative = Cumulative::new(&table);
+        let extent = [1e-9, 1.0 - 1e-9].map(|probability| cumulative.quantile(probability));
+        let to_width = of_kernel.width / width;
+        let moments = options.moments.map(|given| Moments {
+            mean: if options.symmetric { 0.0 } else { (given.target.mean - origin) / width },
+            variance: given.target.variance / width / width,
+            kernel_mean: if of_kernel.is_symmetric { 0.0 } else { given.kernel.mean - of_kernel.centre }
+                / of_kernel.width,
+            kernel_variance: given.kernel.variance / of_kernel.width.powi(2),
+        });
+        let constraints = Constraints::new(options, to_width, extent, moments);
+
+        let (kinks, jumps) =
+            (landmarks::kinks(kernel, of_kernel.width), landmarks::jumps(kernel, of_kernel.width));
+        let end_weight = match options.p {
+            f64::INFINITY => Some(1.0),
+            _ => (!jumps.is_empty()).then_some(0.0),
+        };
+        let rule = Rule::new(if kinks.is_empty() { 12 } else { 8 }, end_weight);
+        let outline = Outline::new(kernel.clone(), kernel_edges(kernel), &rule, options.p);
+        let basis = Basis { outline, landmarks: of_kernel, kinks, jumps };
+        let edges = Outline::table_edges(&table);
+        let target = Outline::new(Shape::Table(table), edges, &rule, options.p);
+        let target_jumps =
+            if basis.jumps.is_empty() { Vec::new() } else { landmarks::jumps(&target.shape, 1.0) };
+        Ok(Self { options: *options, target, target_jumps, basis, rule, constraints, origin, unit: width })
+    }
+
+    /// The target's table.
+    pub fn table(&self) -> &Profile {
+        match &self.target.shape {
+            Shape::Table(table) => table,
+            Shape::Named(_) => unreachable!("the target is built from a table"),
+        }
+    }
+
+    /// The L^p norm of a part divided by that of the kernel.
+    pub fn amplitude(&self, part: &Part, p: f64) -> f64 {
+        part.weight * self.basis.scale(part).powf(1.0 / p - 1.0)
+    }
+
+    /// The factor that takes an error from these units to the caller's.
+    pub fn error_unit(&self) -> f64 {
+        self.unit.powf(1.0 / self.options.p - 1.0)
+    }
+
+    /// A component's weight, location and scale in the caller's units.
+    pub fn export(&self, part: &Part) -> [f64; 3] {
+        let scale = match self.options.scale_limit() {
+            Some(limit) if part.width >= self.constraints.given_width * (1.0 - 1e-14) => limit,
+            _ => self.basis.scale(part) * self.unit,
+        };
+        [
+            part.weight,
+            part.centre.mul_add(self.unit, self.origin) - scale * self.basis.landmarks.centre,
+            scale,
+        ]
+    }
+
+    /// The inverse of [`export`](Self::export).
+    pub fn import(&self, [weight, location, scale]: [f64; 3]) -> Part {
+        let Landmarks { centre, width, .. } = self.basis.landmarks;
+        Part::single(
+            weight,
+            scale.mul_add(centre, location - self.origin) / self.unit,
+            scale / self.unit * width,
+        )
+    }
+}
+
+fn rescaled(table: &Profile, origin: f64, unit: f64) -> Profile {
+    let piece = |piece: &Piece| Piece {
+        lo: (piece.lo - origin) / unit,
+        hi: (piece.hi - origin) / unit,
+        coefficients: piece.coefficients.iter().map(|coefficient| coefficient * unit).collect(),
+    };
+    // The squares of farther points would overflow.
+    let is_usable = |piece: &Piece| -1e150 < piece.lo && piece.lo < piece.hi && piece.hi < 1e150;
+    Profile { pieces: table.pieces.iter().map(piece).filter(is_usable).collect() }
+}
+
+fn kernel_edges(kernel: &Shape) -> Vec<f64> {
+    let growth = match kernel {
+        Shape::Table(table) => return Outline::table_edges(table),
+        Shape::Named(NamedKernel::Cauchy) => 1.2,
+        Shape::Named(_) => 1.04,
+    };
+    let [_, end] = kernel.reach(1e-17);
+    let next = |&z: &f64| (z < end).then(|| (z + 0.125).max(growth * z).min(end));
+    let right: Vec<f64> = std::iter::successors(Some(0.0), next).collect();
+    right[1..].iter().rev().map(|z| -z).chain(right.iter().copied()).collect()
+}

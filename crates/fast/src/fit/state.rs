@@ -1,0 +1,76 @@
+//! A mixture with its measured error.
+
+use std::sync::Arc;
+
+use super::loss::Loss;
+use super::mesh::Mesh;
+use super::problem::{Part, Problem};
+
+/// Below this share of the target's norm, an error is the table's own rounding.
+pub(super) const ERROR_FLOOR: f64 = 1e-13;
+
+/// A mixture that meets the constraints, and its residual on a mesh that resolves it.
+#[derive(Clone, Debug)]
+pub(super) struct State {
+    pub parts: Vec<Part>,
+    pub mesh: Arc<Mesh>,
+    pub residual: Vec<f64>,
+    pub loss: Loss,
+    /// The residual's norm under `loss`.
+    pub norm: f64,
+    fineness: usize,
+}
+
+impl State {
+    /// Measures a mixture on a mesh that is good for errors down to `error`.
+    pub fn new(problem: &Problem, parts: Vec<Part>, loss: Loss, error: f64, fineness: usize) -> Self {
+        let mesh = Mesh::new(problem, &parts, error.max(ERROR_FLOOR * problem.target.norm), fineness);
+        Self::on(problem, Arc::new(mesh), parts, loss, fineness)
+    }
+
+    fn on(problem: &Problem, mesh: Arc<Mesh>, parts: Vec<Part>, loss: Loss, fineness: usize) -> Self {
+        let residual = mesh.residual(problem, &parts);
+        let norm = loss.norm(&mesh.weights, &residual, problem.rule.slots.len());
+        Self { parts, mesh, residual, loss, norm, fineness }
+    }
+
+    /// The state after a step, with the nodes kept unless the kernel's kinks move them.
+    pub fn moved(&self, problem: &Problem, parts: Vec<Part>) -> Self {
+        let mesh = match problem.basis.kinks[..] {
+            [] => self.mesh.clone(),
+            _ => Arc::new(self.mesh.recut(problem, &parts)),
+        };
+        Self::on(problem, mesh, parts, self.loss, self.fineness)
+    }
+
+    /// Makes a new mesh if the parts have outgrown this one, or the error has fallen too far for it.
+    pub fn refreshed(self, problem: &Problem) -> Self {
+        let error = self.error(problem).max(ERROR_FLOOR * problem.target.norm);
+        if self.mesh.suits(&self.parts) && 4.0 * error > self.mesh.error {
+            return self;
+        }
+        Self::new(problem, self.parts, self.loss, error.min(self.mesh.error), self.fineness)
+    }
+
+    /// The L^p error for the p that was asked.
+    pub fn error(&self, problem: &Problem) -> f64 {
+        self.norm_for(problem, problem.options.p)
+    }
+
+    /// What mixtures are ranked by: the loss without its blur, which depends on the mesh.
+    pub fn score(&self, problem: &Problem) -> f64 {
+        self.norm_for(problem, self.loss.p)
+    }
+
+    fn norm_for(&self, problem: &Problem, p: f64) -> f64 {
+        match Loss::exact(p) {
+            exact if exact == self.loss => self.norm,
+            exact => exact.norm(&self.mesh.weights, &self.residual, problem.rule.slots.len()),
+        }
+    }
+
+    /// Whether nothing is left to gain.
+    pub fn is_exact(&self, problem: &Problem) -> bool {
+        self.error(problem) <= ERROR_FLOOR * problem.target.norm
+    }
+}
