@@ -2,7 +2,7 @@
 
 mod tree;
 
-use mixcert_model::Profile;
+use mixcert_model::{Piece, Profile};
 use rayon::prelude::*;
 
 use self::tree::{Content, Node, RULE, dot, nodes_within, times};
@@ -81,11 +81,11 @@ impl Convolution {
 /// The kernel's kinks and peaks, each with the distance within which it merges features of the target.
 fn landmarks(kernel: &Profile) -> Vec<[f64; 2]> {
     let mut landmarks: Vec<[f64; 2]> = table_kinks(kernel).into_iter().map(|kink| [kink, 0.0]).collect();
-    let height =
-        |index: usize| kernel.pieces.get(index).map_or(0.0, |piece| piece.mass() / (piece.hi - piece.lo));
-    for (index, piece) in kernel.pieces.iter().enumerate() {
-        let is_peak = height(index) > height(index.wrapping_sub(1)) && height(index) >= height(index + 1);
-        if is_peak && piece.mass() > 1e-15 {
+    // A cusp's own pieces may hold next to no mass: then the highest of those that do stands for it.
+    let pieces: Vec<&Piece> = kernel.pieces.iter().filter(|piece| piece.mass() > 1e-13).collect();
+    let height = |index: usize| pieces.get(index).map_or(0.0, |piece| piece.mass() / (piece.hi - piece.lo));
+    for (index, piece) in pieces.iter().enumerate() {
+        if height(index) > height(index.wrapping_sub(1)) && height(index) >= height(index + 1) {
             landmarks.push([piece.lo.midpoint(piece.hi), 0.5 * (piece.hi - piece.lo)]);
         }
     }

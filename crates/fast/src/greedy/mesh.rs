@@ -7,8 +7,11 @@ use mixcert_model::Profile;
 use wide::f64x4;
 
 use super::panels::{RULE, panels, sample};
-use super::{Problem, evaluate, order_key};
+use super::{MAX_WORK, Problem, evaluate, order_key};
 use crate::table;
+
+/// The most cells, which then fill about 400 MB.
+const MAX_CELLS: usize = 2_500_000;
 
 /// An interval, with values at its four nodes.
 #[derive(Clone, Copy)]
@@ -26,6 +29,11 @@ pub(super) struct Cell {
 impl Cell {
     pub fn weights(&self) -> f64x4 {
         RULE.weights * (self.hi - self.lo)
+    }
+
+    /// The residual that the present components would leave at step `k`.
+    pub fn residual(&self, k: usize) -> f64x4 {
+        self.sum - self.smoothed * k as f64
     }
 
     /// The nodes less `location`, which keeps its digits far from the origin.
@@ -68,6 +76,11 @@ impl<'a> Mesh<'a> {
         let cuts = marks.iter().enumerate().map(cut).collect();
 
         let mut ends = panels(smoothed, &[], count);
+        // A wide kernel's kink leaves a faint copy of the target in f, and g_μ − f is no larger than that copy.
+        if problem.width > table::typical_width(problem.target) {
+            let copy = panels(problem.target, &[], count);
+            ends.extend(kinks.iter().flat_map(|kink| copy.iter().map(move |end| end + kink)));
+        }
         ends.extend([first + marks[0], last + marks[marks.len() - 1]]);
         ends.sort_by(f64::total_cmp);
         ends.dedup();
@@ -90,6 +103,11 @@ impl<'a> Mesh<'a> {
             component,
             work: 0,
         }
+    }
+
+    /// Whether the mesh has used up the time or the memory that a run may take.
+    pub fn is_exhausted(&self) -> bool {
+        self.work as f64 > MAX_WORK || self.cells.len() > MAX_CELLS
     }
 
     /// Resolves the component at `location` and evaluates it.

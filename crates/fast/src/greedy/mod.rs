@@ -3,8 +3,11 @@
 mod candidates;
 mod mesh;
 mod panels;
+mod power;
 mod scores;
 mod selection;
+
+use std::iter::once;
 
 use mixcert_model::Profile;
 use rayon::prelude::*;
@@ -20,8 +23,6 @@ pub const MAX_GREEDY_COMPONENTS: usize = 100_000;
 
 /// The most kernel values that a run may cost, or their like: a few minutes of one core.
 const MAX_WORK: f64 = 1e11;
-/// The most cells of the quadrature mesh, which then fills about 400 MB.
-const MAX_CELLS: usize = 3_000_000;
 /// The steps from whose cost that of the others is predicted.
 const STRIDE: usize = 512;
 /// Rounding may add this share of (k + 1)‖φ_ν‖₂² to the selection inequality at p = 2.
@@ -67,9 +68,10 @@ pub enum GreedyError {
 
 /// The locations μ₁, …, μ_m, in the order chosen, of components with weight 1/m and the given `scale` 1/ν.
 ///
-/// Write f = φ_ν * f₀, g_μ = φ_ν(· − μ) and S_k = Σ_{j ≤ k} (g_{μ_j} − f). Among quantiles of the target that
-/// meet the selection inequality, each step takes the one that minimises ‖S_k + g_μ − f‖₂, and the leftmost of
-/// several. The inequality is ∫ sgn(S_k)|S_k|^(p−1) (g_μ − f) ≤ 0, and ⟨S_k − f, g_μ − f⟩ ≤ 0 at p = 2.
+/// Write f = φ_ν * f₀, g_μ = φ_ν(· − μ) and S_k = Σ_{j ≤ k} (g_{μ_j} − f). Each step ranks quantiles of the target
+/// by ‖S_k + g_μ − f‖₂, and equal ones from left to right. At p = 2 it takes the first, and checks that
+/// ⟨S_k − f, g_μ − f⟩ ≤ 0. At any other p it takes the first if ∫ sgn(S_k)|S_k|^(p−1) (g_μ − f) ≤ 0, and
+/// otherwise tries the rest in a fixed order until that holds.
 ///
 /// The result does not depend on the number of threads. `progress` gets the number of components so far.
 pub fn greedy(
@@ -125,6 +127,9 @@ impl<'a> Problem<'a> {
         let mut overlap = Convolution::of_tables(dilated(&component, -1.0), component.clone()).table();
         overlap.pieces.retain(|piece| piece.coefficients.iter().any(|term| term.abs() * width > 1e-15));
         let pull = Convolution::of_tables(target.clone(), overlap.clone()).table();
+        if (mass(&pull) / (mass(target) * mass(&overlap)) - 1.0).abs() > 1e-3 {
+            return Err(GreedyError::Selection { step: 1, scale });
+        }
         Ok(Self { target, kernel, scale, component, width, overlap: Shape::Table(overlap), pull })
     }
 
@@ -157,47 +162,44 @@ impl<'a> Problem<'a> {
             let best = scores.best();
             let choice = match &mut residual {
                 None => (scores.excess(best, squared_norm) <= allowance).then_some(best),
-                Some(residual) => select(residual, &mut scores, &locations, best),
+                Some(residual) => select(residual, &scores, &locations, best),
             };
+            let mesh = residual.as_ref().map(|residual| &residual.mesh);
+            let mut predicted = 0.0;
+            if step % STRIDE == 0 {
+                let work = scores.work + mesh.map_or(0, |mesh| mesh.work);
+                predicted = work as f64 + (work - work_before) as f64 * ((m - step) / STRIDE) as f64;
+                work_before = work;
+            }
+            if predicted > MAX_WORK || mesh.is_some_and(Mesh::is_exhausted) {
+                return Err(GreedyError::Work { m, scale });
+            }
             let index = choice.ok_or(GreedyError::Selection { step, scale })?;
             scores.add(index);
             residual.iter_mut().for_each(|residual| residual.add(locations[index]));
             chosen.push(locations[index]);
             progress(step);
-            if step % STRIDE == 0 {
-                let mesh = residual.as_ref().map(|residual| &residual.mesh);
-                let work = scores.work + mesh.map_or(0, |mesh| mesh.work);
-                let predicted = work as f64 + (work - work_before) as f64 * ((m - step) / STRIDE) as f64;
-                if predicted > MAX_WORK || mesh.is_some_and(|mesh| mesh.cells.len() > MAX_CELLS) {
-                    return Err(GreedyError::Work { m, scale });
-                }
-                work_before = work;
-            }
         }
         Ok(chosen)
     }
 }
 
-/// The first candidate in the L² ranking that meets the inequality beyond doubt, or else the one that meets it best.
-fn select(residual: &mut Residual, scores: &mut Scores, locations: &[f64], best: usize) -> Option<usize> {
+/// The first candidate tried that meets the inequality beyond doubt, or else the one with the least doubt.
+fn select(residual: &mut Residual, scores: &Scores, locations: &[f64], best: usize) -> Option<usize> {
     if residual.clearly_admits(locations[best]) {
         return Some(best);
     }
-    let excess = residual.excess(locations[best]);
-    if excess.value + excess.doubt <= 0.0 {
-        return Some(best);
-    }
-    let mut least = (f64::INFINITY, best);
-    for index in scores.ranking() {
+    let (mut safest, mut risk) = (None, f64::INFINITY);
+    for index in once(best).chain(scores.runners_up()) {
         let excess = residual.excess(locations[index]);
-        if excess.value + excess.doubt <= 0.0 {
-            return Some(index);
+        if excess.value <= 0.0 && excess.value + excess.doubt < risk {
+            (safest, risk) = (Some(index), excess.value + excess.doubt);
         }
-        if excess.value < least.0 {
-            least = (excess.value, index);
+        if risk <= 0.0 || residual.mesh.is_exhausted() {
+            break;
         }
     }
-    (least.0 <= 0.0).then_some(least.1)
+    safest
 }
 
 /// Replaces each point by the shape's value. Threads pay only for the long reach of a heavy-tailed kernel.

@@ -12,7 +12,7 @@ use crate::{Cumulative, gauss_legendre, table};
 pub(super) struct Rule {
     pub nodes: f64x4,
     pub weights: f64x4,
-    /// Gives zero on quadratics. On a function with a root like sgn(x)|x|^a, it gives more than the rule's error.
+    /// A null rule: it gives zero on quadratics, and elsewhere a generous estimate of the rule's error.
     pub roughness: f64x4,
 }
 

@@ -1,7 +1,6 @@
 //! The L² rule: which candidate brings ‖S_k + g_μ − f‖₂ lowest. It needs no quadrature.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::iter::once_with;
 use std::ops::Range;
 
 use mixcert_model::Profile;
@@ -100,12 +99,22 @@ impl<'a> Scores<'a> {
         least
     }
 
-    /// Every candidate, by rising score and then from left to right.
-    pub fn ranking(&mut self) -> impl Iterator<Item = usize> + use<> {
-        self.work += 4 * self.locations.len();
-        let entry = |index: usize| Reverse((order_key(self.score(index)), index));
-        let mut heap: BinaryHeap<_> = (0..self.locations.len()).map(entry).collect();
-        std::iter::from_fn(move || heap.pop().map(|Reverse((_, index))| index))
+    /// Candidates to try when the best fails at p ≠ 2, ending with every one of them by rising score.
+    ///
+    /// The first few minimise ⟨S_k − λf, g_μ⟩ as λ falls from 1 to 0, where it is the inequality's own L² form.
+    pub fn runners_up(&self) -> impl Iterator<Item = usize> {
+        let keyed = move |lookahead: f64| {
+            let steps = self.next - 1.0 + lookahead;
+            let score = move |index: usize| self.attraction[index].mul_add(-steps, self.crowding[index]);
+            (0..self.locations.len()).map(move |index| (order_key(score(index)), index))
+        };
+        let leaders = [0.75, 0.5, 0.25, 0.0].into_iter().flat_map(move |lookahead| keyed(lookahead).min());
+        let ranking = once_with(move || {
+            let mut ranking: Vec<_> = keyed(1.0).collect();
+            ranking.sort_unstable();
+            ranking
+        });
+        leaders.chain(ranking.flatten()).map(|(_, index)| index)
     }
 
     /// ⟨S_k − f, g_μ − f⟩/(k + 1), given ‖f‖₂². The selection inequality at p = 2 says that it is not positive.

@@ -4,6 +4,7 @@ use wide::f64x4;
 
 use super::mesh::{Cell, Mesh};
 use super::panels::RULE;
+use super::power::{power, rough_power};
 
 /// The quick check moves ψ against us by this share on both sides, which covers the quadrature's error.
 const MARGIN: f64 = 0.03;
@@ -70,11 +71,13 @@ impl<'a> Residual<'a> {
     pub fn clearly_admits(&mut self, location: f64) -> bool {
         self.mesh.focus_on(location);
         let ceiling = sum(self.mesh.in_focus().map(|(cell, component)| {
-            let psi = self.psi(cell, self.k, self.width);
+            let psi = rough_power(cell.residual(self.k) * self.width, self.p - 1.0);
             (psi + psi.abs() * MARGIN) * (component * cell.weights())
         }));
-        let gap = self.floor() - ceiling;
-        self.k == 0 || gap.is_normal() && gap > 0.0
+        let floor = self.floor();
+        // Far from 1 the rough powers saturate, and at a huge p their error outgrows the margin.
+        let is_sound = self.p <= 500.0 && (1e-200..1e200).contains(&(floor.abs() + ceiling.abs()));
+        self.k == 0 || is_sound && ceiling < floor
     }
 
     /// A lower bound on ∫ ψ(S_k) f. Components only raise S_k, so a bound made with a later k stays true.
@@ -93,7 +96,7 @@ impl<'a> Residual<'a> {
                 let last = self.k + ((1 << tier) - 1).min(self.k / 16);
                 let cells = self.tiers[tier].cells.iter().map(|&index| &self.mesh.cells[index]);
                 self.tiers[tier].floor = sum(cells.map(|cell| {
-                    let psi = self.psi(cell, last, self.width);
+                    let psi = rough_power(cell.residual(last) * self.width, self.p - 1.0);
                     (psi - psi.abs() * MARGIN) * (cell.smoothed * cell.weights())
                 }));
                 self.tiers[tier].expiry = last + 1;
@@ -107,42 +110,42 @@ impl<'a> Residual<'a> {
     pub fn excess(&mut self, location: f64) -> Excess {
         self.mesh.focus_on(location);
         let known = self.totals.filter(|totals| totals.cells == self.mesh.cells.len());
-        let Totals { unit, terms: [mut value, mut doubt], .. } = known.unwrap_or_else(|| self.add_up());
+        let Totals { unit, terms: [mut value, all_squares], .. } = known.unwrap_or_else(|| self.add_up());
+        let (mut near_squares, mut far_squares) = (0.0, all_squares);
         for (cell, component) in self.mesh.in_focus() {
-            let psi = self.psi(cell, self.k, unit.recip());
+            let psi = power(cell.residual(self.k) / unit, self.p - 1.0);
             let (with, without) = (Self::terms(cell, psi, component), Self::terms(cell, psi, f64x4::ZERO));
             value += with[0] - without[0];
-            doubt += with[1] - without[1];
+            near_squares += with[1];
+            far_squares -= without[1];
         }
-        Excess { value, doubt: doubt.max(0.0) }
+        // The cells' errors have unrelated signs, so they add as squares. What the subtraction leaves may be noise.
+        Excess { value, doubt: 2.0 * (near_squares + (far_squares - 1e-12 * all_squares).max(0.0)).sqrt() }
     }
 
     fn add_up(&mut self) -> Totals {
         let cells = &self.mesh.cells;
-        let sizes = cells.iter().flat_map(|cell| (cell.sum - cell.smoothed * self.k as f64).abs().to_array());
+        let sizes = cells.iter().flat_map(|cell| cell.residual(self.k).abs().to_array());
         let unit = sizes.fold(f64::MIN_POSITIVE, f64::max);
-        let terms =
-            cells.iter().map(|cell| Self::terms(cell, self.psi(cell, self.k, unit.recip()), f64x4::ZERO));
+        let terms = cells
+            .iter()
+            .map(|cell| Self::terms(cell, power(cell.residual(self.k) / unit, self.p - 1.0), f64x4::ZERO));
         let terms = terms.fold([0.0; 2], |sums, terms| [sums[0] + terms[0], sums[1] + terms[1]]);
         let totals = Totals { unit, terms, cells: cells.len() };
         self.mesh.work += 16 * totals.cells;
         *self.totals.insert(totals)
     }
 
-    /// A cell's share of an [`Excess`].
+    /// A cell's share of an [`Excess`]'s value, and the square of its error.
     fn terms(cell: &Cell, psi: f64x4, component: f64x4) -> [f64; 2] {
         let difference = (component - cell.smoothed) * cell.weights();
         let allowance = psi.abs() * ((component + cell.smoothed) * cell.weights()) * ROUNDING;
-        let roughness = (psi * RULE.roughness).reduce_add().abs();
-        [(psi * difference - allowance).reduce_add(), roughness * difference.abs().reduce_add()]
-    }
-
-    /// ψ of `factor` times the residual that the present components would leave at step `k`.
-    #[inline]
-    fn psi(&self, cell: &Cell, k: usize, factor: f64) -> f64x4 {
-        let residual = (cell.sum - cell.smoothed * k as f64) * factor;
-        let size = residual.abs().max(f64x4::splat(f64::MIN_POSITIVE));
-        residual.simd_eq(f64x4::ZERO).select(residual, (size.ln() * (self.p - 1.0)).exp().copysign(residual))
+        let below = psi.simd_lt(f64x4::ZERO);
+        // Where S_k changes sign, the null rule alone can vanish by chance.
+        let at_root =
+            if below.any() && !below.all() { 0.1 * (psi.abs() * RULE.weights).reduce_add() } else { 0.0 };
+        let roughness = (psi * RULE.roughness).reduce_add().abs() + at_root;
+        [(psi * difference - allowance).reduce_add(), (roughness * difference.abs().reduce_add()).powi(2)]
     }
 }
 

@@ -115,3 +115,14 @@ fn points_beyond_the_doubles_give_zero_or_nan() {
     assert_eq!([f64::NEG_INFINITY, f64::MAX, f64::INFINITY].map(|x| convolution.at(x)), [0.0; 3]);
     assert!(convolution.at(f64::NAN).is_nan());
 }
+
+#[test]
+fn a_kernel_with_a_cusp_keeps_the_mass_of_far_peaks() {
+    let [right, left] =
+        [("x^(-0.2)", [0.0, 1.0]), ("(-x)^(-0.2)", [-1.0, 0.0])].map(|(f, ends)| profile_of(f, &ends));
+    let cusp = Shape::Table(Convolution::new(&right, &Shape::Table(left), 1.0).table());
+    let peak =
+        |centre: f64| Piece { lo: centre - 1.0, hi: centre + 1.0, coefficients: vec![0.375, 0.0, -0.375] };
+    let table = Convolution::new(&Profile { pieces: vec![peak(0.0), peak(1e6)] }, &cusp, 0.3).table();
+    assert!((table.pieces.iter().map(Piece::mass).sum::<f64>() - 1.0).abs() < 1e-11);
+}
