@@ -1,1 +1,36 @@
-//! The trusted core of mixcert: rigorous norms and the theorem's constants.
+//! The trusted core of mixcert: two-sided enclosures of norms, and the constants of Theorem 1.
+//!
+//! Each layer uses only those above it in this list.
+//!
+//! | module | what it encloses |
+//! |---|---|
+//! | `arithmetic` | numbers and polynomials, on inari or with proved rounding bounds |
+//! | `exact` | constants, with the identities that intervals cannot see |
+//! | `program` | a formula's instructions: their domains and branches |
+//! | `taylor` | a function on a bounded cell |
+//! | `envelope` | a function in a tail or next to a singular point |
+//! | `curve` | a formula on the whole line, chart by chart |
+//! | `measure` | integrals and norms of a curve plus a mixture |
+//! | `density` | targets and kernels, and the distance between a mixture and a target |
+//! | `theorem` | K₁, K₂, C_p, K, ν*_m and the bound |
+//!
+//! No result depends on the number of threads.
+
+mod arithmetic;
+mod curve;
+mod density;
+mod envelope;
+mod exact;
+mod measure;
+mod program;
+mod taylor;
+mod theorem;
+
+pub use density::{
+    Density, Engine, Measured, Moment, Moments, Refusal, constant, distance, mass_outside, mixture_norm,
+    weight_sum,
+};
+pub use theorem::{Bound, K2Source, Theorem, Variant};
+
+/// An interval that holds a true value. It is never empty or NaN, and its arithmetic is inari's.
+pub type Enclosure = arithmetic::Interval<arithmetic::Inari>;

@@ -1,0 +1,98 @@
+//! Proving that a property holds on every chart: that a formula is nonnegative, or has no jump.
+
+use std::collections::VecDeque;
+
+use super::{Chart, Curve, End, Span, Support};
+use crate::arithmetic::{Interval, Rounding};
+use crate::exact::Known;
+use crate::program::{Algebra, Evaluated};
+
+/// How many more cells than it started with a proof may examine.
+const EXTRA_CELLS: usize = 4000;
+/// The ends on which a limit is sought.
+const LIMIT_OCTAVES: [i32; 5] = [4, 16, 64, 256, 1000];
+
+/// A span on which a property was not proved.
+pub struct Doubt {
+    pub span: Span,
+    /// Whether it was proved false there.
+    pub is_refuted: bool,
+}
+
+/// A property of a function, judged from an enclosure of its sign: proved, refuted or undecided.
+type Judge<R> = fn(&Evaluated<Interval<R>>) -> Option<bool>;
+
+impl<R: Rounding> Curve<R> {
+    fn judge(&self, span: &Span, judge: Judge<R>) -> Option<bool> {
+        let chart = &self.charts[span.chart];
+        let on_end = |end: End| {
+            let envelope = chart.envelope(end);
+            judge(&envelope.outcome.as_ref().ok()?.map(|series| envelope.tail.sign(series)))
+        };
+        if let Some(end) = span.end {
+            return on_end(end);
+        }
+        let verdict =
+            chart.model(span.lo, span.hi).ok().and_then(|model| judge(&model.map(|model| model.range)));
+        verdict.or_else(|| on_end(End::around(span.lo, span.hi)?))
+    }
+
+    fn prove(&self, spans: Vec<Span>, judge: Judge<R>) -> Result<(), Doubt> {
+        let (mut budget, mut queue, mut doubt) = (spans.len() + EXTRA_CELLS, VecDeque::from(spans), None);
+        while let Some(span) = queue.pop_front() {
+            match self.judge(&span, judge) {
+                Some(true) => {}
+                Some(false) => return Err(Doubt { span, is_refuted: true }),
+                None => match span.halves().filter(|_| budget > queue.len()) {
+                    Some(halves) => queue.extend(halves),
+                    None => doubt = Some(Doubt { span, is_refuted: false }),
+                },
+            }
+            budget = budget.saturating_sub(1);
+        }
+        doubt.map_or(Ok(()), Err)
+    }
+
+    pub fn prove_nonnegative(&self, spans: Vec<Span>) -> Result<(), Doubt> {
+        self.prove(spans, |sign| {
+            if sign.value.lo() >= 0.0 { Some(true) } else { (sign.value.hi() < 0.0).then_some(false) }
+        })
+    }
+
+    /// The anchors beyond which the function is proved to be zero.
+    pub fn proved_support(&self) -> Support<R> {
+        let is_occupied = |(index, chart): &(usize, &Chart<R>)| {
+            let is_zero = |sign: &Evaluated<Interval<R>>| Some(sign.value.is_zero());
+            chart.spans(*index, 0.0).iter().any(|span| self.judge(span, is_zero) != Some(true))
+        };
+        let charts = || self.charts.iter().enumerate();
+        let first = charts().find(is_occupied).and_then(|(index, _)| Some(index.checked_sub(1)? / 2));
+        let last = charts().rfind(is_occupied).map(|(index, _)| index.div_ceil(2));
+        [first, last].map(|anchor| Some(self.anchors.get(anchor?)?.at.clone()))
+    }
+
+    /// The sizes of all the jumps, added up. It is exactly zero if the function is proved continuous.
+    pub fn total_jump(&self) -> Result<Interval<R>, Span> {
+        // Neighbouring cells share their end points, so continuity on each is continuity between anchors.
+        self.prove(self.spans(|_| 0.0), |sign| (!sign.may_jump).then_some(true))
+            .map_err(|doubt| doubt.span)?;
+        let jump = |anchor: usize| {
+            let [left, right] = [&self.charts[2 * anchor], &self.charts[2 * anchor + 1]];
+            let across = || right.direct_model(Interval::point(-1e-100), Interval::point(1e-100));
+            if left.is_inside && right.is_inside && across().is_ok_and(|model| !model.may_jump) {
+                return Ok(Interval::ZERO);
+            }
+            Ok((&self.limit(2 * anchor + 1)? - &self.limit(2 * anchor)?).value.abs())
+        };
+        (0..self.anchors.len()).map(jump).sum()
+    }
+
+    /// The function's limit at a chart's origin.
+    fn limit(&self, chart: usize) -> Result<Known<R>, Span> {
+        let limit = |octave: i32| {
+            let envelope = self.charts[chart].envelope(End::Near(octave));
+            envelope.tail.limit(&envelope.outcome.as_ref().ok()?.value)
+        };
+        LIMIT_OCTAVES.into_iter().find_map(limit).ok_or(Span::of_end(chart, End::Near(LIMIT_OCTAVES[0])))
+    }
+}

@@ -1,0 +1,135 @@
+//! Integrals of a density against a power of x.
+
+use mixcert_model::{Builder, Formula, Mixture, Node, Op};
+use rug::Rational;
+
+use super::normalised::{Normalised, Source};
+use super::refusal::Refusal;
+use crate::Enclosure;
+use crate::arithmetic::{Interval, Rounding};
+use crate::measure::{Cause, Failure, Goal, Integrand, Measure};
+
+const WIDTH: f64 = 1e-12;
+
+/// A mean or a variance.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Moment {
+    /// It exists, and lies in the enclosure.
+    Finite(Enclosure),
+    /// Its integral is proved to diverge.
+    Infinite,
+    /// Neither could be proved.
+    Unknown,
+}
+
+impl Moment {
+    fn and_then(self, next: impl FnOnce(Enclosure) -> Self) -> Self {
+        if let Self::Finite(value) = self { next(value) } else { self }
+    }
+}
+
+/// The first two moments of a density.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Moments {
+    /// The mean.
+    pub mean: Moment,
+    /// The variance.
+    pub variance: Moment,
+}
+
+impl Moments {
+    /// The moments of a mixture, divided by its weights' sum, whose kernel has these moments.
+    pub fn of_mixture(self, mixture: &Mixture) -> Self {
+        let rows = || mixture.components().iter().filter_map(|component| component.as_univariate());
+        let average = |of: &dyn Fn(Enclosure, Enclosure) -> Enclosure| {
+            let terms = rows()
+                .map(|[weight, location, scale]| Enclosure::from(weight) * of(location.into(), scale.into()));
+            terms.sum::<Enclosure>() / super::weight_sum(mixture)
+        };
+        let Moment::Finite(own) = self.mean else { return self };
+        // Sums are taken about a point inside the mixture, so that a large offset costs no digits.
+        let origin = Enclosure::point(average(&|location, _| location).midpoint());
+        let shift = average(&|location, scale| location - origin + scale * own);
+        let spread = |variance: Enclosure| {
+            average(&|location, scale| {
+                (location - origin + scale * own - shift).square() + scale.square() * variance
+            })
+        };
+        Self {
+            mean: Moment::Finite(origin + shift),
+            variance: self.variance.and_then(|variance| Moment::Finite(spread(variance))),
+        }
+    }
+}
+
+impl<R: Rounding> Normalised<R> {
+    /// The integral of a formula density times a weight, which `weight` builds from x.
+    fn expectation(
+        &self,
+        width: f64,
+        weight: impl FnOnce(&mut Builder, Node) -> Node,
+    ) -> Result<Enclosure, Failure> {
+        let formula = &self.curve().program.formula;
+        let mut builder = Builder::new(formula.text());
+        let (density, x) = (builder.include(formula), builder.push(Op::Variable(0)));
+        let weight = weight(&mut builder, x);
+        let product = builder.push(Op::Mul(weight, density));
+        let curve = &self.curve().sibling(builder.finish(product));
+        let integrand = Integrand { curve, factor: self.mass.recip(), bumps: Vec::new() };
+        Ok(integrand.measure(&Measure::Integral, Goal { relative: width, absolute: 0.0 })?.value.cast())
+    }
+
+    /// The integral of |x|^alpha against a kernel.
+    pub fn absolute_moment(&self, alpha: &Formula, width: f64) -> Result<Enclosure, Refusal> {
+        let weight = |builder: &mut Builder, x| {
+            let (size, alpha) = (builder.abs(x), builder.include(alpha));
+            builder.power(size, alpha)
+        };
+        self.expectation(width, weight).map_err(|failure| {
+            let state =
+                if matches!(failure.cause, Cause::Divergent) { "diverges" } else { "cannot be bounded" };
+            Refusal(format!(
+                "K1, the kernel's absolute moment of order {}, {state} {}",
+                alpha.text(),
+                failure.place
+            ))
+        })
+    }
+
+    pub fn moments(&self) -> Moments {
+        match &self.source {
+            Source::Mixture(mixture, kernel) => kernel.moments().of_mixture(mixture),
+            Source::Named(named) => match named.variance().map(|variance| super::constant(&variance)) {
+                Some(variance) => Moments {
+                    mean: Moment::Finite(Enclosure::ZERO),
+                    variance: variance.map_or(Moment::Unknown, Moment::Finite),
+                },
+                None => Moments { mean: Moment::Infinite, variance: Moment::Infinite },
+            },
+            Source::Formula => self.moments_of_formula(),
+        }
+    }
+
+    fn moments_of_formula(&self) -> Moments {
+        let heaviest = self.outline().iter().max_by(|a, b| a.mass.total_cmp(&b.mass));
+        let origin = heaviest.map_or(0.0, |patch| patch.place);
+        let about_origin = |power: i32| {
+            let weight = |builder: &mut Builder, x| {
+                let origin = builder.literal(Rational::from_f64(origin).unwrap_or_default());
+                let distance = builder.push(Op::Sub(x, origin));
+                builder.push(Op::Powi(distance, power))
+            };
+            match self.expectation(WIDTH, weight) {
+                Ok(value) => Moment::Finite(value),
+                Err(Failure { cause: Cause::Divergent, .. }) => Moment::Infinite,
+                Err(_) => Moment::Unknown,
+            }
+        };
+        let shift = about_origin(1);
+        Moments {
+            mean: shift.and_then(|shift| Moment::Finite(shift + Interval::point(origin))),
+            variance: shift
+                .and_then(|shift| about_origin(2).and_then(|second| Moment::Finite(second - shift.square()))),
+        }
+    }
+}

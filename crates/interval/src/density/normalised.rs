@@ -1,0 +1,249 @@
+//! A density on one engine: its mass, its sign, its derivatives and their norms.
+
+use std::cmp::Ordering;
+use std::sync::OnceLock;
+
+use mixcert_model::{Exponent, Formula, Kernel, Mixture, NamedKernel, Profile, Target};
+
+use super::refusal::{Quantity, Refusal, underlined};
+use crate::arithmetic::{Interval, Rounding};
+use crate::curve::{Curve, FARTHEST_ANCHOR, Support};
+use crate::exact::Known;
+use crate::measure::{Bump, Goal, Integrand, Measure, Measurement, Patch, Shape};
+use crate::program::{Constants, Program};
+use crate::taylor::Power;
+
+/// The mass divides the target, so its width must stay well below the least width of an error.
+const MASS_GOAL: Goal = Goal { relative: 5e-14, absolute: 0.0 };
+
+pub(crate) struct Normalised<R> {
+    /// "the target" or "the kernel".
+    pub subject: &'static str,
+    pub source: Source<R>,
+    /// The formula, or zero for a mixture, and its first two derivatives once they are needed.
+    shapes: [OnceLock<Shape<R>>; 3],
+    pub(super) mass: Interval<R>,
+    /// Why the mass is less sharp than it should be.
+    pub(super) mass_shortfall: Option<String>,
+    /// Where the formula could not be proved nonnegative.
+    pub sign_doubt: Option<String>,
+    /// The cells of the mass.
+    outline: OnceLock<Vec<Patch>>,
+}
+
+pub(crate) enum Source<R> {
+    Formula,
+    Named(NamedKernel),
+    Mixture(Mixture, Box<Normalised<R>>),
+}
+
+pub(crate) fn known_constant<R: Rounding>(formula: &Formula) -> Result<Known<R>, Refusal> {
+    if formula.dimension() > 0 {
+        return Err(Refusal(format!("`{}` is not a constant", formula.text())));
+    }
+    let outcome = Program::new(formula.clone()).run(&Constants, std::iter::empty());
+    outcome.map(|known| known.value).map_err(|fault| Refusal(underlined(formula, fault)))
+}
+
+pub(super) fn weight_sum<R: Rounding>(mixture: &Mixture) -> Interval<R> {
+    mixture.components().iter().map(|component| Interval::from(component.weight)).sum()
+}
+
+pub(super) fn require_line(dimension: usize, subject: &str) -> Result<(), Refusal> {
+    if dimension <= 1 {
+        Ok(())
+    } else {
+        Err(Refusal(format!("{subject} has {dimension} dimensions, and only one is supported")))
+    }
+}
+
+impl<R: Rounding> Normalised<R> {
+    fn new(subject: &'static str, source: Source<R>, curve: Curve<R>) -> Self {
+        let shape = Shape::new(curve, matches!(source, Source::Named(NamedKernel::Gaussian)));
+        let shapes = [shape.into(), OnceLock::new(), OnceLock::new()];
+        Self {
+            subject,
+            source,
+            shapes,
+            mass: Interval::ONE,
+            mass_shortfall: None,
+            sign_doubt: None,
+            outline: OnceLock::new(),
+        }
+    }
+
+    pub fn of_kernel(kernel: &Kernel) -> Result<Self, Refusal> {
+        match kernel {
+            Kernel::Named(named) => Ok(Self::new(
+                "the kernel",
+                Source::Named(*named),
+                Curve::new(named.formula(), [None, None], &[]),
+            )),
+            Kernel::Formula(formula) => {
+                require_line(formula.dimension(), "the kernel")?;
+                Self::of_formula("the kernel", formula, [None, None])
+            }
+        }
+    }
+
+    pub fn of_target(target: &Target) -> Result<Self, Refusal> {
+        require_line(target.dimension(), "the target")?;
+        match target {
+            Target::Formula { formula, support } => {
+                let range = support.first().cloned().unwrap_or_default();
+                let [lo, hi] =
+                    [&range.lo, &range.hi].map(|end| end.as_ref().map(known_constant::<R>).transpose());
+                let ends = [lo?, hi?];
+                if ends.iter().flatten().any(|end| end.value.magnitude().get() > FARTHEST_ANCHOR) {
+                    return Err(Refusal(format!(
+                        "the support `{range}` has an end beyond {FARTHEST_ANCHOR:e}; write inf"
+                    )));
+                }
+                if let [Some(lo), Some(hi)] = &ends
+                    && lo.compare(hi) != Some(Ordering::Less)
+                {
+                    return Err(Refusal(format!(
+                        "the ends of the support `{range}` are too close to tell apart"
+                    )));
+                }
+                Self::of_formula("the target", formula, ends)
+            }
+            Target::Mixture(mixture) => {
+                let (kernel, mass) = (Self::of_kernel(mixture.kernel())?, weight_sum(mixture));
+                if !(mass.lo() > 0.0 && mass.is_bounded()) {
+                    return Err(Refusal("the target's weights must have a positive and finite sum".into()));
+                }
+                let (sign_doubt, mass_shortfall) = (kernel.sign_doubt.clone(), kernel.mass_shortfall.clone());
+                let source = Source::Mixture(mixture.clone(), kernel.into());
+                Ok(Self {
+                    mass,
+                    sign_doubt,
+                    mass_shortfall,
+                    ..Self::new("the target", source, Curve::zero([None, None]))
+                })
+            }
+        }
+    }
+
+    fn of_formula(subject: &'static str, formula: &Formula, support: Support<R>) -> Result<Self, Refusal> {
+        let mut density = Self::new(subject, Source::Formula, Curve::new(formula.clone(), support, &[]));
+        let measured = density.measure(0, &Measure::Integral, MASS_GOAL, Quantity::Mass);
+        let curve = density.curve();
+        // A formula that changes sign is reported as that, whatever else is wrong with its integral.
+        let unsigned = measured.as_ref().map_or_else(|_| curve.spans(|_| 0.0), |mass| mass.unsigned.clone());
+        let sign_doubt = match curve.prove_nonnegative(unsigned) {
+            Err(doubt)
+                if doubt.is_refuted
+                    && !measured.as_ref().is_err_and(|refusal| refusal.0.contains("is undefined")) =>
+            {
+                return Err(Refusal(format!(
+                    "{subject} is negative {}, so it is not a density",
+                    curve.describe(&doubt.span)
+                )));
+            }
+            outcome => outcome.err().map(|doubt| curve.describe(&doubt.span)),
+        };
+        let mass = measured?;
+        if mass.value.lo() <= 0.0 {
+            let trouble = if mass.value.is_zero() { "is zero" } else { "cannot be told from zero" };
+            return Err(Refusal(format!("the mass of {subject} {trouble}")));
+        }
+        (density.mass, density.mass_shortfall, density.sign_doubt) = (mass.value, mass.shortfall, sign_doubt);
+        density.outline = mass.outline.into();
+        Ok(density)
+    }
+
+    pub fn mass_as_written(&self) -> Interval<R> {
+        self.mass
+    }
+
+    pub fn curve(&self) -> &Curve<R> {
+        &self.shape(0).curve
+    }
+
+    /// The formula's derivative of an order up to 2, taken between its breakpoints.
+    pub fn shape(&self, order: usize) -> &Shape<R> {
+        self.shapes[order].get_or_init(|| {
+            let lower = &self.shape(order - 1).curve;
+            Shape::new(lower.sibling(lower.program.formula.derivative(0)), false)
+        })
+    }
+
+    /// A derivative of `factor` times a mixture of this kernel, on the line.
+    pub(super) fn bumps<'a>(
+        &'a self,
+        mixture: &Mixture,
+        order: usize,
+        factor: Interval<R>,
+    ) -> Vec<Bump<'a, R>> {
+        let (shape, total) = (self.shape(order), weight_sum::<R>(mixture).hi());
+        let factor = factor / self.mass;
+        let rows = mixture.components().iter().filter_map(|component| component.as_univariate());
+        let bump = |[weight, location, scale]: [_; 3]| {
+            let (scale, share) = (Interval::from(scale), Interval::<R>::from(weight).hi() / total);
+            let height = (0..=order).fold(Interval::from(weight) * factor, |height, _| height / scale);
+            Bump { shape, height, location, scale, share }
+        };
+        rows.map(bump).filter(|bump| !bump.height.is_zero()).collect()
+    }
+
+    /// A derivative of `factor` times the density.
+    pub fn integrand(&self, order: usize, factor: Interval<R>) -> Integrand<'_, R> {
+        let factor = factor / self.mass;
+        match &self.source {
+            Source::Mixture(mixture, kernel) => Integrand {
+                curve: self.curve(),
+                factor: Interval::ZERO,
+                bumps: kernel.bumps(mixture, order, factor),
+            },
+            _ => Integrand { curve: &self.shape(order).curve, factor, bumps: Vec::new() },
+        }
+    }
+
+    fn measure(
+        &self,
+        order: usize,
+        measure: &Measure<R>,
+        goal: Goal,
+        quantity: Quantity,
+    ) -> Result<Measurement<R>, Refusal> {
+        let integrand = self.integrand(order, Interval::ONE);
+        integrand.measure(measure, goal).map_err(|failure| {
+            let subject = format!("{}{}", self.subject, ["", "'s derivative", "'s second derivative"][order]);
+            Refusal::of(failure, &subject, &integrand.curve.program.formula, quantity)
+        })
+    }
+
+    /// The norm of a derivative, taken between the breakpoints.
+    pub fn norm(&self, order: usize, p: Exponent, width: f64) -> Result<Measurement<R>, Refusal> {
+        self.measure(
+            order,
+            &Measure::Norm(Power::new(p)),
+            Goal { relative: width, absolute: 0.0 },
+            Quantity::Norm(p),
+        )
+    }
+
+    /// A bound on the sum of the jumps of a derivative, which is exactly zero if it is proved continuous.
+    pub fn total_jump(&self, order: usize) -> Result<Interval<R>, String> {
+        let Source::Mixture(mixture, kernel) = &self.source else {
+            let curve = &self.shape(order).curve;
+            return curve.total_jump().map(|jump| jump / self.mass).map_err(|span| curve.describe(&span));
+        };
+        let heights =
+            kernel.bumps(mixture, order, kernel.mass / self.mass).into_iter().map(|bump| bump.height);
+        let jump = kernel.total_jump(order).map_err(|place| format!("in its kernel, {place}"))?;
+        Ok(jump * heights.sum())
+    }
+
+    /// Where the mass lies, roughly. The masses are not normalised.
+    pub(super) fn outline(&self) -> &[Patch] {
+        let rough =
+            || self.measure(0, &Measure::Integral, Goal { relative: 0.01, absolute: 0.0 }, Quantity::Mass);
+        self.outline.get_or_init(|| rough().map_or(Vec::new(), |mass| mass.outline))
+    }
+
+    pub fn profile(&self) -> Profile {
+        self.integrand(0, Interval::ONE).table().unwrap_or(Profile { pieces: Vec::new() })
+    }
+}

@@ -1,0 +1,171 @@
+//! Functions of envelopes.
+
+use std::cmp::Ordering;
+
+use mixcert_model::Function;
+
+use super::scale::Scale;
+use super::series::Term;
+use super::{Series, Tail, expansion};
+use crate::arithmetic::{Interval, Rounding};
+use crate::exact::Known;
+use crate::program::Algebra;
+
+/// A part that strays further than this from its limit is bounded by its range instead of expanded.
+const MAX_STRAY: f64 = 0.5;
+/// A larger constant stays inside an exponential, where it cannot overflow by itself.
+const MAX_FREED_EXPONENT: f64 = 64.0;
+
+impl<R: Rounding> Tail<R> {
+    /// F(centre + small) by Taylor's theorem, given F's coefficients at a point or over an interval.
+    fn expand(
+        &self,
+        centre: &Known<R>,
+        small: &Series<R>,
+        coefficients: impl Fn(&Known<R>, usize) -> Option<Vec<Known<R>>>,
+    ) -> Option<Series<R>> {
+        if small.terms.is_empty() {
+            return coefficients(centre, 1)?.pop().map(Series::constant);
+        }
+        let stray = self.range(small).hull(Interval::ZERO);
+        let order = if stray.magnitude().get() <= MAX_STRAY { self.terms } else { 0 };
+        let remainder = coefficients(&Known::within(centre.value + stray), order + 1)?.pop()?;
+        let exact = coefficients(centre, order + 1)?;
+        Some(exact[..order].iter().rev().fold(Series::constant(remainder), |sum, coefficient| {
+            self.add(&self.mul(&sum, small), &Series::constant(coefficient.clone()))
+        }))
+    }
+
+    /// The series as `leading·(1 + small)`, with `small` within the expandable range. `None` if it is zero.
+    fn factored(&self, series: &Series<R>) -> Option<(Term<R>, Series<R>)> {
+        let (leading, rest) = series.terms.split_first()?;
+        let small = leading.factor.powi(-1).map(|inverse| {
+            let relative = |term: &Term<R>| Term {
+                factor: &term.factor * &inverse,
+                scale: term.scale.over(&leading.scale),
+            };
+            Series { terms: rest.iter().map(relative).collect() }
+        });
+        match small {
+            Some(small) if self.range(&small).magnitude().get() <= MAX_STRAY => {
+                Some((leading.clone(), small))
+            }
+            _ => Some((self.collapsed(series)?, Series::ZERO)),
+        }
+    }
+
+    /// A power, where `raise` takes it of a constant and knows its domain.
+    pub(super) fn power(
+        &self,
+        base: &Series<R>,
+        exponent: &Known<R>,
+        raise: impl Fn(&Known<R>) -> Option<Known<R>>,
+    ) -> Option<Series<R>> {
+        let Some((leading, small)) = self.factored(base) else {
+            return raise(&Known::ZERO).map(Series::constant);
+        };
+        let Some(factor) = raise(&leading.factor) else { return self.negative_power_of_sum(base, exponent) };
+        let relative =
+            self.expand(&Known::ONE, &small, |at, count| expansion::of_power(exponent, at, count))?;
+        Some(relative.times(&Term { factor, scale: leading.scale.pow(exponent) }))
+    }
+
+    /// A sum of nonnegative terms is at least any one of them, as `1 + (s·sin s)²` is at least 1.
+    fn negative_power_of_sum(&self, base: &Series<R>, exponent: &Known<R>) -> Option<Series<R>> {
+        let applies =
+            exponent.value.hi() < 0.0 && base.terms.iter().all(|term| term.factor.value.lo() >= 0.0);
+        let floor = base.terms.iter().find(|term| applies && term.factor.value.lo() > 0.0)?;
+        let factor = Interval::UNIT * floor.factor.value.pow(exponent.value)?;
+        Some(Series::term(Known::within(factor), floor.scale.pow(exponent)))
+    }
+
+    pub(super) fn abs(&self, series: &Series<R>) -> Series<R> {
+        let sign = self.sign(series);
+        if sign.lo() >= 0.0 {
+            series.clone()
+        } else if sign.hi() <= 0.0 {
+            self.neg(series)
+        } else {
+            let size = |term: &Term<R>| Known::within(Interval::up_to(term.factor.value.magnitude()));
+            series.map(|term| Term { factor: size(term), scale: term.scale.clone() })
+        }
+    }
+
+    pub(super) fn function(&self, function: Function, argument: &Series<R>) -> Option<Series<R>> {
+        let plus =
+            |series: &Series<R>, amount: f64| self.add(series, &Series::constant(Known::exactly(amount)));
+        match function {
+            Function::Exp => self.exp(argument),
+            Function::Expm1 => Some(plus(&self.exp(argument)?, -1.0)),
+            Function::Ln => self.ln(argument),
+            Function::Ln1p => self.ln(&plus(argument, 1.0)),
+            Function::Sqrt => self.pow(argument, &Known::exactly(0.5)),
+            Function::Positive => (self.sign(argument).lo() > 0.0).then(|| argument.clone()),
+            _ => self.bounded_function(function, argument),
+        }
+    }
+
+    fn exp(&self, argument: &Series<R>) -> Option<Series<R>> {
+        let (mut growing, mut constant, vanishing) = argument.split();
+        let mut power = Known::ZERO;
+        growing.terms.retain(|term| {
+            let is_logarithm = term.scale.compare(&Scale::LOG) == Some(Ordering::Equal);
+            if is_logarithm {
+                power = &power + &term.factor;
+            }
+            !is_logarithm
+        });
+        if !growing.terms.is_empty() && constant.value.magnitude().get() > MAX_FREED_EXPONENT {
+            growing = growing.plus(&Series::constant(std::mem::replace(&mut constant, Known::ZERO)));
+        }
+        let relative =
+            self.expand(&constant, &vanishing, |at, count| expansion::of(Function::Exp, at, count))?;
+        Some(relative.times(&Term { factor: Known::ONE, scale: Scale::new(power, Known::ZERO, growing) }))
+    }
+
+    fn ln(&self, argument: &Series<R>) -> Option<Series<R>> {
+        let (Term { factor, scale }, small) = self.factored(argument)?;
+        // 0 < ln L ≤ (4/e)·L^(1/4).
+        let ln_ln = Known::within(scale.log.value * Interval::of([0.0, 1.472]));
+        let parts = [
+            Series::constant(factor.call(Function::Ln)?),
+            Series::term(scale.power, Scale::LOG),
+            Series::term(ln_ln, Scale::plain(0.0, 0.25)),
+            scale.exponent.as_deref().cloned().unwrap_or(Series::ZERO),
+            self.expand(&Known::ONE, &small, |at, count| expansion::of(Function::Ln, at, count))?,
+        ];
+        Some(parts.iter().fold(Series::ZERO, |sum, part| self.add(&sum, part)))
+    }
+
+    /// The sine, cosine, arctangent or an error function.
+    fn bounded_function(&self, function: Function, argument: &Series<R>) -> Option<Series<R>> {
+        let (growing, constant, vanishing) = argument.split();
+        if growing.terms.is_empty() {
+            return self.expand(&constant, &vanishing, |at, count| expansion::of(function, at, count));
+        }
+        let range = self.range(argument);
+        if range.abs().lo() < 2.0 || matches!(function, Function::Sin | Function::Cos) {
+            return range.call(function).map(|range| Series::constant(Known::within(range)));
+        }
+        let side = range.lo().signum();
+        let affine = |base: Known<R>, slope: f64, series: Series<R>| {
+            Some(self.add(&Series::constant(base), &series.scaled(&Known::exactly(slope))))
+        };
+        let inverse = self.powi(argument, -1)?;
+        if function == Function::Atan {
+            let is_small = inverse.split().0.terms.is_empty();
+            let rest = is_small.then(|| self.bounded_function(function, &inverse))??;
+            return affine(&Known::pi() * &Known::exactly(side / 2.0), -1.0, rest);
+        }
+        // erfc(u) = exp(−u²)/(u√π)·(1 − θ/(2u²)) for u > 0, with θ in [0, 1]. This is that times the sign.
+        let correction = self.mul(&inverse, &inverse).scaled(&Known::within(Interval::of([-0.5, 0.0])));
+        let bell = self.exp(&self.neg(&self.mul(argument, argument)))?;
+        let leading = self.mul(&bell, &inverse).scaled(&Known::pi().pow(&Known::exactly(-0.5))?);
+        let tail = self.mul(&leading, &self.add(&Series::constant(Known::ONE), &correction));
+        if function == Function::Erf {
+            affine(Known::exactly(side), -1.0, tail)
+        } else {
+            affine(Known::exactly(1.0 - side), 1.0, tail)
+        }
+    }
+}

@@ -1,0 +1,203 @@
+//! A normal form for constants. Equal forms are equal numbers; unequal forms prove nothing.
+
+use std::collections::BTreeMap;
+
+use mixcert_model::Function;
+use rug::{Integer, Rational, ops::Pow};
+
+const MAX_TERMS: usize = 64;
+const MAX_BITS: u32 = 16_384;
+
+/// A number that is not broken down further.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Atom {
+    Pi,
+    Exp(Monomial),
+    Call(Function, Form),
+    /// A number that stands whole under an exponent. It is nonnegative unless the exponent is an integer.
+    Base(Form),
+    Power(Form, Form),
+}
+
+/// A product of atoms, each to a nonzero rational power.
+type Monomial = BTreeMap<Atom, Rational>;
+
+/// A sum of monomials with nonzero rational coefficients. Operations give up, with `None`, on large forms.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Form(BTreeMap<Monomial, Rational>);
+
+fn bits(value: &Rational) -> u32 {
+    value.numer().significant_bits().max(value.denom().significant_bits())
+}
+
+fn accumulate<K: Ord + Clone>(sum: &mut BTreeMap<K, Rational>, key: &K, amount: &Rational) {
+    let total = sum.remove(key).unwrap_or_default() + amount;
+    if total != 0 {
+        sum.insert(key.clone(), total);
+    }
+}
+
+impl Atom {
+    fn is_positive(&self) -> bool {
+        match self {
+            Self::Pi | Self::Exp(_) => true,
+            Self::Base(base) => base.as_rational().is_some_and(|base| base > 0),
+            Self::Call(..) | Self::Power(..) => false,
+        }
+    }
+
+    /// The atom to a power, with the whole part of the power multiplied out where that is possible.
+    fn raised(self, exponent: Rational) -> Option<Form> {
+        let (mut exponent, mut factor) = (exponent, Form::rational(1));
+        if let Self::Base(base) = &self
+            && (exponent >= 1 || base.as_rational().is_some())
+        {
+            let (fraction, whole) = exponent.fract_floor(Integer::new());
+            (exponent, factor) = (fraction, base.powi(whole.to_i32()?)?);
+        }
+        if exponent == 0 {
+            return Some(factor);
+        }
+        Form([([(self, exponent)].into(), 1.into())].into()).times(&factor)
+    }
+}
+
+impl Form {
+    pub fn rational(value: impl Into<Rational>) -> Self {
+        let mut form = Self::default();
+        accumulate(&mut form.0, &Monomial::new(), &value.into());
+        form
+    }
+
+    pub fn pi() -> Self {
+        Self::atom(Atom::Pi)
+    }
+
+    fn atom(atom: Atom) -> Self {
+        Self([([(atom, 1.into())].into(), 1.into())].into())
+    }
+
+    pub fn is_zero(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// The rational q for which this is q times the monomial.
+    fn multiple_of(&self, monomial: &Monomial) -> Option<Rational> {
+        let is_multiple = self.0.keys().all(|own| own == monomial);
+        is_multiple.then(|| self.0.get(monomial).cloned().unwrap_or_default())
+    }
+
+    fn as_rational(&self) -> Option<Rational> {
+        self.multiple_of(&Monomial::new())
+    }
+
+    fn single_term(&self) -> Option<(&Monomial, &Rational)> {
+        self.0.first_key_value().filter(|_| self.0.len() == 1)
+    }
+
+    pub fn plus(mut self, other: &Self) -> Option<Self> {
+        other.0.iter().for_each(|(monomial, coefficient)| accumulate(&mut self.0, monomial, coefficient));
+        (self.0.len() <= MAX_TERMS && self.0.values().all(|value| bits(value) <= MAX_BITS)).then_some(self)
+    }
+
+    pub fn times(&self, other: &Self) -> Option<Self> {
+        let mut sum = Self::default();
+        for (left, a) in &self.0 {
+            for (right, b) in &other.0 {
+                let mut monomial = left.clone();
+                right.iter().for_each(|(atom, exponent)| accumulate(&mut monomial, atom, exponent));
+                // Only a base that both sides hold can have reached a whole power.
+                let is_shared = |atom: &Atom| matches!(atom, Atom::Base(_)) && left.contains_key(atom);
+                let shared = right.keys().filter(|atom| is_shared(atom));
+                let bases: Vec<_> = shared.filter_map(|atom| monomial.remove_entry(atom)).collect();
+                let mut term = Self([(monomial, Rational::from(a * b))].into());
+                for (base, exponent) in bases {
+                    term = term.times(&base.raised(exponent)?)?;
+                }
+                sum = sum.plus(&term)?;
+            }
+        }
+        Some(sum)
+    }
+
+    fn powi(&self, power: i32) -> Option<Self> {
+        if let Some(base) = self.as_rational() {
+            let is_small = bits(&base).saturating_mul(power.unsigned_abs()) <= MAX_BITS;
+            return (is_small && (base != 0 || power > 0)).then(|| Self::rational(base.pow(power)));
+        }
+        if !(0..=16).contains(&power) {
+            return None;
+        }
+        (0..power).try_fold(Self::rational(1), |product, _| product.times(self))
+    }
+
+    /// A power that the caller knows to be defined.
+    pub fn pow(&self, exponent: &Self) -> Option<Self> {
+        if self.is_zero() || self.as_rational().is_some_and(|base| base == 1) {
+            return Some(if exponent.is_zero() { Self::rational(1) } else { self.clone() });
+        }
+        let Some(exponent) = exponent.as_rational() else {
+            return Some(Self::atom(Atom::Power(self.clone(), exponent.clone())));
+        };
+        let distributes = |(monomial, coefficient): &(&Monomial, &Rational)| {
+            exponent.is_integer() || (**coefficient > 0 && monomial.keys().all(Atom::is_positive))
+        };
+        let Some((monomial, coefficient)) = self.single_term().filter(distributes) else {
+            return Atom::Base(self.clone()).raised(exponent);
+        };
+        monomial.iter().try_fold(Self::rational_power(coefficient, &exponent)?, |product, (atom, own)| {
+            product.times(&atom.clone().raised(Rational::from(own * &exponent))?)
+        })
+    }
+
+    fn rational_power(base: &Rational, exponent: &Rational) -> Option<Self> {
+        let exact_root = |whole: &Integer| {
+            let degree = exponent.denom().to_u32().filter(|degree| *degree <= 64)?;
+            let (root, rest) = whole.clone().root_rem(Integer::new(), degree);
+            (rest == 0).then_some(root)
+        };
+        match exact_root(base.numer()).zip(exact_root(base.denom())) {
+            Some(root) => Self::rational(root).powi(exponent.numer().to_i32()?),
+            None if *base == 1 => Some(Self::rational(1)),
+            None => Atom::Base(Self::rational(base.clone())).raised(exponent.clone()),
+        }
+    }
+
+    /// A function of an argument that the caller knows to lie in its domain.
+    pub fn call(&self, function: Function) -> Option<Self> {
+        let opaque = || Some(Self::atom(Atom::Call(function, self.clone())));
+        match function {
+            Function::Positive => Some(self.clone()),
+            Function::Sqrt => self.pow(&Self::rational((1, 2))),
+            Function::Expm1 => self.call(Function::Exp)?.plus(&Self::rational(-1)),
+            Function::Ln1p => self.clone().plus(&Self::rational(1))?.call(Function::Ln),
+            Function::Exp => self.0.iter().try_fold(Self::rational(1), |product, (monomial, coefficient)| {
+                let factor = match monomial.first_key_value() {
+                    Some((Atom::Call(Function::Ln, base), power)) if monomial.len() == 1 && *power == 1 => {
+                        base.pow(&Self::rational(coefficient.clone()))
+                    }
+                    _ => Atom::Exp(monomial.clone()).raised(coefficient.clone()),
+                };
+                product.times(&factor?)
+            }),
+            Function::Ln => self.logarithm_of_exponentials().or_else(opaque),
+            Function::Sin | Function::Cos => {
+                let quarter_turns =
+                    self.multiple_of(&[(Atom::Pi, 1.into())].into()).map(|turns| turns * 2u32);
+                let Some(turns) = quarter_turns.filter(Rational::is_integer) else { return opaque() };
+                let phase = turns.numer().mod_u(4) as usize + usize::from(function == Function::Cos);
+                Some(Self::rational([0, 1, 0, -1][phase % 4]))
+            }
+            Function::Atan | Function::Erf | Function::Erfc | Function::LnGamma(_) => opaque(),
+        }
+    }
+
+    fn logarithm_of_exponentials(&self) -> Option<Self> {
+        let (monomial, _) = self.single_term().filter(|(_, coefficient)| **coefficient == 1)?;
+        let exponent = |(atom, power): (&Atom, &Rational)| match atom {
+            Atom::Exp(inner) => Some((inner.clone(), power.clone())),
+            _ => None,
+        };
+        monomial.iter().map(exponent).collect::<Option<_>>().map(Self)
+    }
+}

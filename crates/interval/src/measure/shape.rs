@@ -1,0 +1,78 @@
+//! A curve on the whole line as the shape of a mixture's components.
+
+use std::collections::BTreeMap;
+use std::sync::{Mutex, PoisonError};
+
+use crate::arithmetic::{Interval, Rounding, Up};
+use crate::curve::{Chart, Curve, End};
+use crate::exact::Known;
+use crate::taylor::{Model, Power};
+
+/// Bounds on the absolute value of a function beyond some point.
+#[derive(Clone, Copy)]
+pub struct TailBound<R> {
+    pub supremum: Up<R>,
+    pub mass: Up<R>,
+}
+
+pub struct Shape<R> {
+    pub curve: Curve<R>,
+    /// Whether the curve is exp(−z²/2)/√(2π).
+    pub is_gaussian: bool,
+    tails: Mutex<BTreeMap<(bool, End), TailBound<R>>>,
+}
+
+impl<R: Rounding> Shape<R> {
+    pub fn new(curve: Curve<R>, is_gaussian: bool) -> Self {
+        Self { curve, is_gaussian, tails: Mutex::default() }
+    }
+
+    /// The chart in which t is the argument itself. A kernel has no support to displace the anchor at zero.
+    fn centred(&self) -> &Chart<R> {
+        let is_centred = |chart: &&Chart<R>| chart.origin.is_zero() && chart.direction > 0.0;
+        self.curve.charts.iter().find(is_centred).expect("zero is an anchor")
+    }
+
+    /// The curve as its argument runs from `from` to `to`. The range is infinite if it cannot be bounded.
+    pub fn model(&self, from: Interval<R>, to: Interval<R>) -> Model<R> {
+        if let Ok(model) = self.centred().direct_model(from, to)
+            && model.value.range.is_bounded()
+        {
+            return model.value;
+        }
+        let range_in = |chart: &Chart<R>| {
+            let t = (from.hull(to) - chart.origin.value) * Interval::point(chart.direction);
+            let (lo, hi) = (t.lo().max(0.0), t.hi().min(chart.length.map_or(f64::INFINITY, Interval::hi)));
+            (lo < hi).then(|| chart.model(lo, hi).map_or(Interval::ENTIRE, |model| model.value.range))
+        };
+        Model::coarse(
+            self.curve.charts.iter().filter_map(range_in).reduce(Interval::hull).unwrap_or(Interval::ENTIRE),
+        )
+    }
+
+    fn outermost(&self, direction: f64) -> &Chart<R> {
+        &self.curve.charts[if direction > 0.0 { self.curve.charts.len() - 1 } else { 0 }]
+    }
+
+    /// About how far from zero the tail in a direction starts.
+    pub fn tail_start(&self, direction: f64) -> f64 {
+        direction * self.outermost(direction).approximate_point(17.0)
+    }
+
+    /// Bounds on the curve from `start` on in a direction.
+    pub fn tail(&self, start: Interval<R>, direction: f64) -> TailBound<R> {
+        let chart = self.outermost(direction);
+        let unbounded = TailBound { supremum: Up::of(f64::INFINITY), mass: Up::of(f64::INFINITY) };
+        let t = (start - chart.origin.value) * Interval::point(direction);
+        let Some(end) = End::around(t.lo().max(0.0), f64::INFINITY) else { return unbounded };
+        let bound = || {
+            let envelope = chart.envelope(end);
+            let series = &envelope.outcome.as_ref().ok()?.value;
+            let one = Power { finite: Some(Known::ONE), inverse: Interval::ONE };
+            let mass = envelope.tail.norm(series, end.jacobian(), &one).ok()?;
+            Some(TailBound { supremum: envelope.tail.range(series).magnitude(), mass: mass.magnitude() })
+        };
+        let mut tails = self.tails.lock().unwrap_or_else(PoisonError::into_inner);
+        *tails.entry((direction > 0.0, end)).or_insert_with(|| bound().unwrap_or(unbounded))
+    }
+}

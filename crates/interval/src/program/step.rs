@@ -1,0 +1,97 @@
+//! One instruction: its domain, and the decision at a branch. See `proofs-notes/evaluation.md`.
+
+use mixcert_model::{Branch, BranchKind, Function, Node, Op};
+
+use super::{Algebra, Evaluated, Fault, Outcome, Program};
+use crate::arithmetic::Rounding;
+use crate::exact::Known;
+
+impl<R: Rounding> Program<R> {
+    pub(super) fn step<'a, A: Algebra<R, Value: 'a>>(
+        &self,
+        algebra: &A,
+        node: Node,
+        operand: impl Fn(Node) -> &'a Outcome<A::Value>,
+    ) -> Outcome<A::Value> {
+        let op = &self.formula.ops()[node];
+        let get = |node: Node| operand(node).as_ref().map_err(|fault| *fault);
+        let value = |node: Node| get(node).map(|evaluated| &evaluated.value);
+        let is_zero = |node: Node| value(node).is_ok_and(|value| algebra.sign(value).is_zero());
+        let exponent =
+            |node: Node| self.constant(node).expect("an exponent is a constant that was evaluated");
+
+        let result = match *op {
+            Op::Literal(ref literal) => Some(algebra.constant(&Known::literal(literal))),
+            Op::Pi => Some(algebra.constant(&Known::pi())),
+            Op::Variable(_) => unreachable!("the variable is an affine leaf"),
+            Op::Branch(branch) => return choose(algebra, branch.map(&operand)),
+            // A factor that is zero throughout masks an undefined one, as in `(x > 0) * sqrt(x)`.
+            Op::Mul(zero, other) | Op::Mul(other, zero) | Op::Div(zero, other)
+                if operand(other).is_err() && is_zero(zero) =>
+            {
+                return operand(zero).clone();
+            }
+            Op::Neg(a) => Some(algebra.neg(value(a)?)),
+            Op::Add(a, b) => Some(algebra.add(value(a)?, value(b)?)),
+            Op::Sub(a, b) => Some(algebra.add(value(a)?, &algebra.neg(value(b)?))),
+            Op::Mul(a, b) => Some(algebra.mul(value(a)?, value(b)?)),
+            Op::Div(a, b) => algebra.div(value(a)?, value(b)?),
+            Op::Powi(a, power) => algebra.powi(value(a)?, power),
+            Op::Pow(a, b) => algebra.pow(value(a)?, value(b).map(|_| exponent(b))?),
+            Op::Call(Function::LnGamma(order), a) => algebra.ln_gamma(order, value(a)?),
+            Op::Call(function, a) => algebra.call(function, value(a)?),
+        };
+
+        let Some(result) = result else {
+            let is_certain = match *op {
+                Op::Div(_, a) | Op::Powi(a, _) => is_zero(a),
+                Op::Pow(a, b) => {
+                    algebra.sign(value(a)?).hi() < 0.0 || (is_zero(a) && exponent(b).value.hi() < 0.0)
+                }
+                Op::Call(Function::Sqrt, a) => algebra.sign(value(a)?).hi() < 0.0,
+                Op::Call(Function::Ln1p, a) => {
+                    algebra.sign(&algebra.add(value(a)?, &algebra.constant(&Known::ONE))).hi() <= 0.0
+                }
+                Op::Call(Function::Ln | Function::LnGamma(_) | Function::Positive, a) => {
+                    algebra.sign(value(a)?).hi() <= 0.0
+                }
+                _ => false,
+            };
+            return Err(Fault { node, is_certain });
+        };
+
+        let mut evaluated = Evaluated::smooth(result);
+        for input in op.operands().flat_map(get) {
+            evaluated.is_rough |= input.is_rough;
+            evaluated.may_jump |= input.may_jump;
+        }
+        if let Op::Pow(base, _) | Op::Call(Function::Sqrt, base) = *op {
+            let sign = algebra.sign(value(base)?);
+            evaluated.is_rough |= sign.contains(0.0) && !sign.is_zero();
+        }
+        Ok(evaluated)
+    }
+}
+
+fn choose<R: Rounding, A: Algebra<R>>(algebra: &A, branch: Branch<&Outcome<A::Value>>) -> Outcome<A::Value> {
+    let test = branch.test.as_ref().map_err(|fault| *fault)?;
+    let sign = algebra.sign(&test.value);
+    let is_continuous = branch.kind.is_continuous();
+    if sign.lo() > 0.0 || (sign.lo() == 0.0 && branch.kind != BranchKind::LessOrEqual) {
+        return branch.above.clone();
+    }
+    if sign.hi() < 0.0 || (sign.hi() == 0.0 && branch.kind != BranchKind::Less) {
+        return branch.below.clone();
+    }
+    // An analytic test that is not constant is zero at finitely many points, which no norm sees.
+    if (sign.lo() == 0.0 || sign.hi() == 0.0) && !test.is_rough && algebra.varies(&test.value) {
+        let side = if sign.lo() == 0.0 { branch.above } else { branch.below };
+        return side.clone().map(|side| Evaluated { may_jump: true, ..side });
+    }
+    let [below, above] = [branch.below, branch.above]
+        .map(|side| side.as_ref().map_err(|fault| Fault { is_certain: false, ..*fault }));
+    let (below, above) = (below?, above?);
+    let sides = Branch { kind: branch.kind, test: &test.value, below: &below.value, above: &above.value };
+    let may_jump = !is_continuous || below.may_jump || above.may_jump;
+    Ok(Evaluated { value: algebra.either(sides), is_rough: true, may_jump })
+}

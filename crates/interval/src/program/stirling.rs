@@ -1,0 +1,54 @@
+//! ln Γ and its first two derivatives in any algebra, by Stirling's series. See `proofs-notes/evaluation.md`.
+
+use mixcert_model::Function;
+
+use super::Algebra;
+use crate::arithmetic::{Interval, Rounding};
+use crate::exact::Known;
+
+/// The series is summed at the argument plus this, where its last term is below 1e-17.
+const SHIFT: u32 = 12;
+
+/// B₂, B₄, …, B₁₆. The last one only bounds the remainder.
+const BERNOULLI: [[f64; 2]; 8] =
+    [[1., 6.], [-1., 30.], [1., 42.], [-1., 30.], [5., 66.], [-691., 2730.], [7., 6.], [-3617., 510.]];
+
+pub(super) fn ln_gamma<R: Rounding, A: Algebra<R>>(algebra: &A, order: u8, x: &A::Value) -> Option<A::Value> {
+    let constant = |value: Interval<R>| algebra.constant(&Known::within(value));
+    let plus = |a: &A::Value, amount: f64| algebra.add(a, &constant(Interval::point(amount)));
+    let times = |a: &A::Value, factor: f64| algebra.mul(a, &constant(Interval::point(factor)));
+    // Minus the derivative of the given order of the logarithm.
+    let recurrence_term = |a: &A::Value| match order {
+        0 => Some(algebra.neg(&algebra.call(Function::Ln, a)?)),
+        1 => Some(algebra.neg(&algebra.powi(a, -1)?)),
+        _ => algebra.powi(a, -2),
+    };
+    algebra.call(Function::Positive, x)?;
+
+    let z = plus(x, SHIFT.into());
+    let (logarithm, inverse) = (algebra.call(Function::Ln, &z)?, algebra.powi(&z, -1)?);
+    let inverse_square = algebra.mul(&inverse, &inverse);
+    let leading = match order {
+        0 => {
+            let half_ln_two_pi = (Interval::PI * Interval::point(2.0)).ln()?.half();
+            let rest = algebra.add(&algebra.neg(&z), &constant(half_ln_two_pi));
+            algebra.add(&algebra.mul(&plus(&z, -0.5), &logarithm), &rest)
+        }
+        1 => algebra.add(&logarithm, &times(&inverse, -0.5)),
+        _ => algebra.add(&inverse, &times(&inverse_square, 0.5)),
+    };
+
+    let mut series = constant(Interval::ZERO);
+    for (index, [numerator, denominator]) in BERNOULLI.into_iter().enumerate().rev() {
+        let even = 2.0 * (index + 1) as f64;
+        let divisor = denominator * [even * (even - 1.0), -even, 1.0][usize::from(order)];
+        let coefficient = Interval::point(numerator) / Interval::point(divisor);
+        let share = if index + 1 == BERNOULLI.len() { Interval::UNIT } else { Interval::ONE };
+        series = algebra.add(&algebra.mul(&series, &inverse_square), &constant(coefficient * share));
+    }
+    let series = algebra.mul(&series, &algebra.powi(&inverse, i32::from(order) + 1)?);
+
+    (0..SHIFT).try_fold(algebra.add(&leading, &series), |sum, step| {
+        Some(algebra.add(&sum, &recurrence_term(&plus(x, step.into()))?))
+    })
+}

@@ -1,0 +1,125 @@
+//! The constants of Theorem 1, with its hypotheses proved. See `proofs-notes/theorem.md`.
+
+mod bound;
+mod modulus;
+mod parity;
+
+use std::cmp::Ordering;
+use std::collections::HashMap;
+use std::sync::{Mutex, OnceLock, PoisonError};
+
+use mixcert_model::{Exponent, Formula};
+
+pub use bound::{Bound, Variant};
+pub use modulus::K2Source;
+
+use self::modulus::{Modulus, Search};
+use crate::Enclosure;
+use crate::arithmetic::Inari;
+use crate::density::{Density, Source, known_constant, on_engine};
+use crate::exact::Known;
+
+/// The values of α tried when none of 2, 1, 1/p and 1/2 can be proved, in order.
+const LAST_RESORTS: [&str; 4] = ["1/4", "1/8", "1/16", "1/32"];
+
+/// A quantity, or the hypothesis that could not be proved.
+type Proved<T> = Result<T, String>;
+
+/// Theorem 1 for one target, kernel and p. Each integral is enclosed once, when it is first needed.
+pub struct Theorem<'a> {
+    target: &'a Density,
+    kernel: &'a Density,
+    p: Exponent,
+    width: f64,
+    kernel_norm: OnceLock<Proved<Enclosure>>,
+    modulus: Modulus<'a>,
+    /// K₁ by the text of α.
+    moments: Mutex<HashMap<String, Proved<Enclosure>>>,
+}
+
+impl<'a> Theorem<'a> {
+    /// The constants are enclosed to the relative `width`, but for a Gagliardo seminorm and what it enters.
+    pub fn new(target: &'a Density, kernel: &'a Density, p: Exponent, width: f64) -> Self {
+        // ν*_m is a product of three integrals, to a power of up to 1/α.
+        let width = width / 16.0;
+        let modulus = Modulus::new(target, p, width);
+        Self { target, kernel, p, width, kernel_norm: OnceLock::new(), modulus, moments: Mutex::default() }
+    }
+
+    /// The bound for m components, or the hypothesis that could not be proved.
+    ///
+    /// Without `alpha`, it takes whichever of 2, 1, 1/p and 1/2 gives the least bound, and failing those
+    /// the first of 1/4, 1/8, 1/16 and 1/32 that can be proved. `Paper` caps α at 1.
+    pub fn bound(&self, variant: Variant, m: usize, alpha: Option<&Formula>) -> Proved<Bound> {
+        let p = self.p.finite().filter(|p| p.value() > 1.0).ok_or("Theorem 1 needs 1 < p < inf")?;
+        for density in [self.target, self.kernel] {
+            if let (subject, Some(place)) = on_engine!(density => (density.subject, &density.sign_doubt)) {
+                return Err(format!("{subject} could not be proved nonnegative {place}"));
+            }
+        }
+        if let Some(alpha) = alpha {
+            return self.bound_at(variant, m, alpha, Search::Thorough);
+        }
+        let at = |text: &str, search| {
+            self.bound_at(variant, m, &text.parse().expect("α is a valid formula"), search)
+        };
+        let usual = ["1", "2", &format!("1/{p}"), "1/2"].map(|text| at(text, Search::Quick));
+        if let Some(best) =
+            usual.iter().flatten().min_by(|a, b| a.bound.midpoint().total_cmp(&b.bound.midpoint()))
+        {
+            return at(&best.alpha_text, Search::Thorough);
+        }
+        let [first_reason, ..] = usual;
+        ["1/2"]
+            .iter()
+            .chain(&LAST_RESORTS)
+            .find_map(|text| at(text, Search::Thorough).ok())
+            .map_or(first_reason, Ok)
+    }
+
+    fn bound_at(&self, variant: Variant, m: usize, alpha: &Formula, search: Search) -> Proved<Bound> {
+        let value: Known<Inari> = known_constant(alpha).map_err(|refusal| format!("in α: {refusal}"))?;
+        let is_at_most = |limit: f64| value.compare(&Known::exactly(limit)).is_some_and(Ordering::is_le);
+        let is_second_order = !is_at_most(1.0);
+        if value.value.lo() <= 0.0 {
+            return Err(format!("α must be positive, but it is {}", alpha.text()));
+        } else if is_second_order && variant == Variant::Paper {
+            return self.bound_at(variant, m, &"1".parse().expect("1 is a formula"), search);
+        } else if !is_at_most(2.0) || (is_second_order && value.value.lo() < 1.0) {
+            return Err(format!(
+                "α must be at most 2, and not within rounding of 1, but it is {}",
+                alpha.text()
+            ));
+        }
+        let kernel = self.kernel;
+        let is_even = || on_engine!(kernel => matches!(kernel.source, Source::Named(_)) || parity::is_even(&kernel.curve().program.formula));
+        if is_second_order && !is_even() {
+            return Err("α above 1 needs an even kernel, and this one could not be proved even".into());
+        }
+        let norm = || kernel.norm(self.p, self.width).map(|norm| norm.enclosure).map_err(|refusal| refusal.0);
+        let kernel_norm = self.kernel_norm.get_or_init(norm).clone()?;
+        let k1 = self.moment(alpha, &value)?;
+        let (k2, k2_source) = if is_second_order {
+            self.modulus.second_order(&value)?
+        } else {
+            self.modulus.first_order(&value, search)?
+        };
+        let p = self.p.finite().ok_or("p is infinite")?.into();
+        let ingredients = bound::Ingredients { p, m, is_second_order, kernel_norm, k1, k2, k2_source };
+        Ok(Bound::new(variant, value.value, alpha.text(), ingredients))
+    }
+
+    fn moment(&self, alpha: &Formula, value: &Known<Inari>) -> Proved<Enclosure> {
+        let kernel = self.kernel;
+        let key = if value.value.is_point() { value.value.lo().to_string() } else { alpha.text().into() };
+        let enclose =
+            || on_engine!(kernel => kernel.absolute_moment(alpha, self.width)).map_err(|refusal| refusal.0);
+        let known = || self.moments.lock().unwrap_or_else(PoisonError::into_inner);
+        let cached = known().get(&key).cloned();
+        cached.unwrap_or_else(|| {
+            let moment = enclose();
+            known().insert(key, moment.clone());
+            moment
+        })
+    }
+}

@@ -1,0 +1,157 @@
+//! K₂, from whichever kind of smoothness the target is proved to have. See `proofs-notes/modulus.md`.
+
+use std::cmp::Ordering;
+use std::fmt;
+use std::sync::OnceLock;
+
+use mixcert_model::Exponent;
+
+use super::Proved;
+use crate::Enclosure;
+use crate::arithmetic::Inari;
+use crate::density::{Density, on_engine};
+use crate::exact::Known;
+
+/// The inequality that a K₂ comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum K2Source {
+    /// ‖f₀′‖_p, at α = 1.
+    Derivative,
+    /// Interpolation between ‖f₀‖_p and ‖f₀′‖_p, for α < 1.
+    DerivativeInterpolated,
+    /// The supremum and the total variation, at α = 1/p.
+    Variation,
+    /// Interpolation between ‖f₀‖_p and that, for α < 1/p.
+    VariationInterpolated,
+    /// ‖f₀″‖_p, at α = 2.
+    SecondDerivative,
+    /// Interpolation between ‖f₀′‖_p and ‖f₀″‖_p, for 1 < α < 2.
+    SecondDerivativeInterpolated,
+}
+
+impl fmt::Display for K2Source {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Derivative => "the derivative's norm",
+            Self::DerivativeInterpolated => "interpolation with the derivative's norm",
+            Self::Variation => "the total variation",
+            Self::VariationInterpolated => "interpolation with the total variation",
+            Self::SecondDerivative => "the second derivative's norm",
+            Self::SecondDerivativeInterpolated => "interpolation with the second derivative's norm",
+        })
+    }
+}
+
+/// How hard to look for the least K₂.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Search {
+    /// Single integrals only, which is enough to choose α.
+    Quick,
+    Thorough,
+}
+
+type Candidate = Proved<(Enclosure, K2Source)>;
+
+/// The target's norms, each enclosed when first needed.
+pub(super) struct Modulus<'a> {
+    target: &'a Density,
+    p: Exponent,
+    width: f64,
+    /// The Sobolev seminorms of order 0, 1 and 2.
+    seminorms: [OnceLock<Proved<Enclosure>>; 3],
+    /// The summed jumps of the target and of its derivative.
+    jumps: [OnceLock<Proved<Enclosure>>; 2],
+    variation: OnceLock<Proved<Enclosure>>,
+}
+
+/// `low^(1 − share)·high^share`.
+fn interpolate(low: Enclosure, high: Enclosure, share: Enclosure) -> Enclosure {
+    low.abs_pow(Enclosure::ONE - share) * high.abs_pow(share)
+}
+
+impl<'a> Modulus<'a> {
+    pub fn new(target: &'a Density, p: Exponent, width: f64) -> Self {
+        let (seminorms, jumps, variation) = Default::default();
+        Self { target, p, width, seminorms, jumps, variation }
+    }
+
+    fn norm(&self, order: usize, p: Exponent) -> Proved<Enclosure> {
+        let target = self.target;
+        on_engine!(target => target.norm(order, p, self.width).map(|norm| norm.value.cast()))
+            .map_err(|refusal| refusal.0)
+    }
+
+    fn jump(&self, order: usize) -> Proved<Enclosure> {
+        let (target, subject) = (self.target, ["the target", "the target's derivative"][order]);
+        let jump = || on_engine!(target => target.total_jump(order).map(|jump| jump.cast()));
+        let explain = |place| format!("{subject} could not be proved to have one-sided limits {place}");
+        self.jumps[order].get_or_init(|| jump().map_err(explain)).clone()
+    }
+
+    /// The norm of a weak derivative. The formula's derivative is that only if nothing below it jumps.
+    fn seminorm(&self, order: usize) -> Proved<Enclosure> {
+        let enclose = || {
+            if let Some(lower) = order.checked_sub(1) {
+                self.seminorm(lower)?;
+                let jump = self.jump(lower)?;
+                if !jump.is_zero() {
+                    let verdict = if jump.lo() > 0.0 { "has" } else { "may have" };
+                    return Err(format!("the target {verdict} a {}", ["jump", "kink"][lower]));
+                }
+            }
+            self.norm(order, self.p)
+        };
+        self.seminorms[order].get_or_init(enclose).clone()
+    }
+
+    /// K₂ at α = 1/p.
+    fn variation(&self, inverse_p: Enclosure) -> Proved<Enclosure> {
+        let enclose = || {
+            let variation = self.jump(0)? + self.norm(1, Exponent::one())?;
+            Ok(interpolate(self.norm(0, Exponent::INFINITY)?, variation, inverse_p))
+        };
+        self.variation.get_or_init(enclose).clone()
+    }
+
+    /// The least K₂ with ω(y) ≤ K₂|y|^α that can be proved, for α ≤ 1.
+    pub fn first_order(&self, alpha: &Known<Inari>, _search: Search) -> Candidate {
+        let p = Known::number(self.p.finite().ok_or("p is infinite")?);
+        let (inverse_p, relative) = (p.value.recip(), alpha * &p);
+        let ceiling = Enclosure::point(2.0).abs_pow(inverse_p) * self.seminorm(0)?;
+        let by_derivative = self.seminorm(1).map(|norm| match alpha.compare(&Known::ONE) {
+            Some(Ordering::Equal) => (norm, K2Source::Derivative),
+            _ => (interpolate(ceiling, norm, alpha.value), K2Source::DerivativeInterpolated),
+        });
+        let by_variation = match relative.compare(&Known::ONE) {
+            Some(Ordering::Equal) => Some(self.variation(inverse_p).map(|k2| (k2, K2Source::Variation))),
+            Some(Ordering::Less) => {
+                let interpolated =
+                    |k2| (interpolate(ceiling, k2, relative.value), K2Source::VariationInterpolated);
+                Some(self.variation(inverse_p).map(interpolated))
+            }
+            _ => None,
+        };
+        by_variation.into_iter().fold(by_derivative, least)
+    }
+
+    /// K₂ with ‖f₀(· + y) + f₀(· − y) − 2f₀‖_p ≤ K₂|y|^α, for 1 < α ≤ 2.
+    pub fn second_order(&self, alpha: &Known<Inari>) -> Candidate {
+        let curvature = self.seminorm(2)?;
+        if alpha.compare(&Known::exactly(2.0)) == Some(Ordering::Equal) {
+            return Ok((curvature, K2Source::SecondDerivative));
+        }
+        let slope = Enclosure::point(2.0) * self.seminorm(1)?;
+        Ok((
+            interpolate(slope, curvature, alpha.value - Enclosure::ONE),
+            K2Source::SecondDerivativeInterpolated,
+        ))
+    }
+}
+
+/// An enclosure of the lesser of two constants, or the later reason if there is neither.
+fn least(a: Candidate, b: Candidate) -> Candidate {
+    match (a, b) {
+        (Ok(a), Ok(b)) => Ok((a.0.min(b.0), if a.0.midpoint() <= b.0.midpoint() { a.1 } else { b.1 })),
+        (a, b) => a.or(b),
+    }
+}
