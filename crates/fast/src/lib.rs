@@ -6,6 +6,7 @@ mod distribution;
 mod fit;
 mod greedy;
 mod lanes;
+mod mixture_table;
 mod norm;
 mod quadrature;
 mod shape;
@@ -19,6 +20,7 @@ pub use fit::{
     Fit, FitError, FitOptions, Fitter, MAX_FIT_COMPONENTS, MeanAndVariance, MomentMatch, Scales, fit,
 };
 pub use greedy::{GreedyError, MAX_GREEDY_COMPONENTS, greedy};
+pub use mixture_table::mixture_table;
 pub use norm::{NORM_ALLOWANCE, distance, norm};
 pub use quadrature::gauss_legendre;
 pub use shape::Shape;

@@ -79,7 +79,7 @@ impl Convolution {
 }
 
 /// The kernel's kinks and peaks, each with the distance within which it merges features of the target.
-fn landmarks(kernel: &Profile) -> Vec<[f64; 2]> {
+pub(crate) fn landmarks(kernel: &Profile) -> Vec<[f64; 2]> {
     let mut landmarks: Vec<[f64; 2]> = table_kinks(kernel).into_iter().map(|kink| [kink, 0.0]).collect();
     // A cusp's own pieces may hold next to no mass: then the highest of those that do stands for it.
     let pieces: Vec<&Piece> = kernel.pieces.iter().filter(|piece| piece.mass() > 1e-13).collect();

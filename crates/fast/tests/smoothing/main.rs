@@ -2,6 +2,7 @@
 
 mod convolution;
 mod greedy;
+mod inequalities;
 mod norms;
 mod selection;
 mod shapes;
