@@ -1,1 +1,4 @@
 //! The cross-crate tests, in one binary so that they link once.
+
+mod fast_within_enclosures;
+mod greedy;
