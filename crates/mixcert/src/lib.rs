@@ -1,1 +1,58 @@
 //! Finite mixtures with a proved distance from a target density.
+//!
+//! State a [`Problem`], then call [`certify`], [`approximate`] or [`constants`]. Each result is a
+//! [`Report`]: it prints as text, converts to JSON and has an [`Outcome`]. [`verify`] rechecks a stored
+//! [`Certificate`].
+//!
+//! ```
+//! use mixcert::{Kernel, Mixture, Problem, certify};
+//!
+//! let problem = Problem::new("dnorm(x, 1, 1)".parse()?);
+//! let mixture = Mixture::new(Kernel::GAUSSIAN, [[1.0, 0.0, 1.0]])?;
+//! let error = certify(&mixture, &problem)?.error;
+//! assert!(0.35326 < error.lo() && error.hi() < 0.35327);
+//! # Ok::<(), mixcert::Error>(())
+//! ```
+
+mod approximate;
+mod bounds;
+mod certificate;
+mod certify;
+mod constants;
+mod decimal;
+mod emit;
+mod enclosure;
+mod error;
+mod files;
+mod mixture;
+mod moments;
+mod problem;
+mod prover;
+mod report;
+mod running;
+mod target;
+mod verify;
+
+pub use approximate::{Method, Nu, Search, approximate};
+pub use bounds::{Bound, MissingBounds};
+pub use certificate::{Certificate, ToleranceCheck, Verdict};
+pub use certify::certify;
+pub use constants::{Constants, constants};
+pub use emit::Language;
+pub use enclosure::Enclosure;
+pub use error::Error;
+pub use files::OutputFile;
+pub use mixcert_fast::Distribution;
+pub use mixcert_model::{Component, Exponent, Kernel, NamedKernel, Number, Spread};
+pub use mixture::Mixture;
+pub use moments::{Moment, MomentComparison, Moments};
+pub use problem::{Problem, Tolerance};
+pub use report::{Outcome, Report};
+pub use running::{Progress, with_threads};
+pub use target::Target;
+pub use verify::{Check, Finding, Verification, verify, verify_file};
+
+/// A user's text with every run of white space as one space, so that it stays in its cell or comment.
+fn one_line(text: impl ToString) -> String {
+    text.to_string().split_whitespace().collect::<Vec<_>>().join(" ")
+}

@@ -1,0 +1,160 @@
+//! The command line, and its translation into the library's types.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand};
+use mixcert::{Error, Exponent, Kernel, Language, Method, Nu, Problem, Search, Target, Tolerance};
+
+const EXIT_STATUS: &str = "\
+Exit status:
+  0  done, and within --tol if it is given
+  1  proved outside the tolerance, or a certificate that fails
+  2  bad input
+  3  undecided: the width or the tolerance was not reached";
+
+/// Finite mixtures with a proved distance from a target density.
+#[derive(Parser)]
+#[command(name = "mixcert", version, after_help = EXIT_STATUS)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+    /// Print one JSON object in place of the report
+    #[arg(long, global = true, display_order = 100)]
+    pub json: bool,
+    /// The number of threads, which no result depends on [default: one per core]
+    #[arg(long, global = true, value_name = "N", allow_negative_numbers = true, display_order = 100)]
+    pub threads: Option<usize>,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Build a mixture for a density, and prove its error
+    Approximate {
+        #[command(flatten)]
+        problem: ProblemArguments,
+        #[command(flatten)]
+        certificate: CertificateArguments,
+        #[command(flatten)]
+        search: SearchArguments,
+    },
+    /// Prove the error of a mixture that you have
+    Certify {
+        /// A table of weights, locations and scales, or a mixture as JSON
+        mixture: PathBuf,
+        #[command(flatten)]
+        problem: ProblemArguments,
+        #[command(flatten)]
+        certificate: CertificateArguments,
+    },
+    /// Enclose the constants and the bound of Theorem 1
+    Constants {
+        #[command(flatten)]
+        problem: ProblemArguments,
+        /// The number of components
+        #[arg(short, value_name = "N", allow_negative_numbers = true)]
+        m: usize,
+    },
+    /// Prove every claim of a stored certificate afresh
+    Verify {
+        /// The JSON that `approximate` or `certify` wrote
+        certificate: PathBuf,
+    },
+}
+
+#[derive(Args)]
+pub struct ProblemArguments {
+    /// A formula in x, such as 'exp(-x-exp(-x))', or a mixture file. It is divided by its mass
+    #[arg(long, value_name = "F", allow_hyphen_values = true)]
+    target: String,
+    /// The interval outside which the target is zero, such as 0,inf
+    #[arg(long, value_name = "LO,HI", allow_hyphen_values = true)]
+    support: Vec<String>,
+    /// The exponent of the norm: a number of at least 1, or inf
+    #[arg(short, default_value = "2", allow_hyphen_values = true)]
+    p: Exponent,
+    /// gaussian, laplace, logistic, cauchy, uniform, triangular, epanechnikov, biweight, triweight, or a
+    /// formula [default: the mixture file's, or else gaussian]
+    #[arg(long, value_name = "K", allow_hyphen_values = true)]
+    kernel: Option<Kernel>,
+    /// The smoothness in Theorem 1, in (0, 2], such as 1/3 [default: the best that is proved]
+    #[arg(long, value_name = "A", allow_hyphen_values = true)]
+    alpha: Option<String>,
+    /// The relative width of enclosures
+    #[arg(long, value_name = "W", default_value_t = Problem::DEFAULT_WIDTH, allow_hyphen_values = true)]
+    width: f64,
+}
+
+#[derive(Args)]
+pub struct CertificateArguments {
+    /// The error that is acceptable: a number, or the bound `paper` or `sharp`
+    #[arg(long = "tol", value_name = "E", allow_hyphen_values = true)]
+    pub tolerance: Option<Tolerance>,
+    /// Write the certificate to FILE.json, or the mixture to FILE.csv
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// Print the mixture as code in place of the report: python, r, stan, rust or latex
+    #[arg(long, value_name = "LANGUAGE", conflicts_with = "json")]
+    pub emit: Option<Language>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Search")]
+pub struct SearchArguments {
+    /// The number of components [default: the fewest found that meet --tol]
+    #[arg(short, value_name = "N", allow_negative_numbers = true)]
+    m: Option<usize>,
+    /// `fit` frees every weight, location and scale; `greedy` is the construction behind Theorem 1
+    #[arg(long, default_value = "fit")]
+    method: Method,
+    /// The greedy's inverse scale: a number, or the best for the bound `paper` or `sharp` [default: paper]
+    #[arg(long, allow_hyphen_values = true)]
+    nu: Option<Nu>,
+    /// Fit with this scale for every component
+    #[arg(long, value_name = "S", allow_hyphen_values = true)]
+    scale: Option<f64>,
+    /// Fit with no scale above this
+    #[arg(long, value_name = "S", allow_hyphen_values = true)]
+    max_scale: Option<f64>,
+    /// Fit a mixture that mirrors about the target's centre
+    #[arg(long)]
+    symmetric: bool,
+    /// Fit a mixture with the target's mean and variance
+    #[arg(long)]
+    match_moments: bool,
+    /// Round to N decimal places, with weights that sum to exactly 1, and certify the rounded numbers
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    digits: Option<usize>,
+}
+
+impl ProblemArguments {
+    pub fn target_text(&self) -> &str {
+        &self.target
+    }
+
+    pub fn to_problem(&self, tolerance: Option<Tolerance>) -> Result<Problem, Error> {
+        let target = Target::from_formula_or_file(&self.target)?;
+        let mut problem =
+            Problem::new(self.support.iter().try_fold(target, |target, range| target.on(range))?);
+        problem.p = self.p;
+        problem.kernel = self.kernel.clone();
+        problem.alpha = self.alpha.clone();
+        problem.width = self.width;
+        problem.tolerance = tolerance;
+        Ok(problem)
+    }
+}
+
+impl SearchArguments {
+    pub fn to_search(&self) -> Search {
+        let mut search = Search::default();
+        search.components = self.m;
+        search.method = self.method;
+        search.nu = self.nu;
+        search.scale = self.scale;
+        search.max_scale = self.max_scale;
+        search.symmetric = self.symmetric;
+        search.match_moments = self.match_moments;
+        search.digits = self.digits;
+        search
+    }
+}

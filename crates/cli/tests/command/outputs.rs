@@ -1,0 +1,70 @@
+//! Exit statuses, JSON and output files.
+
+use serde_json::{Value, json};
+
+use crate::Folder;
+
+fn parsed(text: &str) -> Value {
+    serde_json::from_str(text).unwrap()
+}
+
+#[test]
+fn the_tolerance_is_the_exit_status() {
+    let folder = Folder::new();
+    for (tolerance, status) in [("4.76e-4", 0), ("paper", 0), ("4.75e-4", 1), ("4.758322744292e-4", 3)] {
+        folder.output(&format!("certify omori.csv --target exp((x-exp(x))/2) --tol {tolerance}"), status);
+    }
+}
+
+#[test]
+fn the_greedy_certificate_has_its_keys() {
+    let arguments =
+        "approximate --target -log(x) --support 0,1 -m 4 --method greedy --nu 8 --kernel biweight --json";
+    let certificate = parsed(&Folder::new().output(arguments, 0));
+    assert_eq!(certificate["format"], "mixcert-certificate-1");
+    assert_eq!(certificate["target"], json!({"formula": "-log(x)", "support": ["0,1"]}));
+    assert_eq!((&certificate["p"], &certificate["nu_used"]), (&json!(2.0), &json!(8.0)));
+    assert_eq!(certificate["mixture"]["kernel"], "biweight");
+    let component = &certificate["mixture"]["components"][3];
+    assert!(component["weight"] == 0.25 && component["scale"] == 0.125 && component["location"][0].is_f64());
+    assert!(certificate["error"]["lo"].as_f64().unwrap() < certificate["error"]["hi"].as_f64().unwrap());
+}
+
+#[test]
+fn what_is_written_certifies_to_the_same_error() {
+    let folder = Folder::new();
+    let problem = "--target exp(-x-exp(-x)) --support -inf,38 -p 3 --json";
+    let printed = folder.output(&format!("approximate {problem} -m 3 --kernel logistic -o fit.json"), 0);
+    assert_eq!(folder.read("fit.json"), printed);
+    folder.output(&format!("certify fit.json {problem} -o fit.csv --threads 1"), 0);
+    assert!(folder.read("fit.csv").starts_with("weight,location,scale,kernel\n"));
+    assert_eq!(
+        parsed(&folder.output(&format!("certify fit.csv {problem}"), 0))["error"],
+        parsed(&printed)["error"]
+    );
+}
+
+#[test]
+fn a_certificate_outlives_the_file_of_its_target() {
+    let folder = Folder::new();
+    folder.output("approximate --target omori.csv -m 2 -o reduced.json", 0);
+    std::fs::remove_file(folder.path("omori.csv")).unwrap();
+    assert_eq!(parsed(&folder.output("verify reduced.json --json", 0))["finding"], "proved");
+}
+
+#[test]
+fn a_refusal_leaves_files_as_they_were() {
+    let folder = Folder::new();
+    let table = folder.read("omori.csv");
+    folder.write("old.json", "old");
+    for arguments in [
+        "certify omori.csv --target sin(x) -o old.json",
+        "certify omori.csv --target sin(x) -o new.json",
+        "certify omori.csv --target dnorm(x) -o ./omori.csv",
+        "approximate --target omori.csv -m 2 -o omori.csv",
+    ] {
+        assert_eq!(folder.run(arguments).status, 2, "{arguments}");
+    }
+    assert_eq!((folder.read("old.json"), folder.read("omori.csv")), ("old".into(), table));
+    assert_eq!(std::fs::read_dir(folder.path("")).unwrap().count(), 2);
+}

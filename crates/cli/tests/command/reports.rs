@@ -1,0 +1,56 @@
+//! Snapshots of each command's report.
+
+use insta::assert_snapshot;
+
+use crate::{Folder, rounded};
+
+const OMORI: &str = "certify omori.csv --target exp((x-exp(x))/2)";
+
+fn report(arguments: &str, status: i32) -> String {
+    format!("$ mixcert {arguments}\n{}", rounded(&Folder::new().output(arguments, status)))
+}
+
+#[test]
+fn certify() {
+    assert_snapshot!(report(&format!("{OMORI} -p 1.5 --tol 1e-3"), 0));
+}
+
+#[test]
+fn certify_without_a_bound() {
+    assert_snapshot!(report("certify omori.csv --target (1+x)^-2.5 --support 0,inf -p 1 --tol 0.1", 1));
+}
+
+#[test]
+fn constants() {
+    assert_snapshot!(report("constants --target dnorm(x) -m 64 -p 3", 0));
+}
+
+#[test]
+fn greedy() {
+    assert_snapshot!(report("approximate --target exp((x-exp(x))/2) -m 64 --method greedy --tol sharp", 0));
+}
+
+#[test]
+fn fit() {
+    assert_snapshot!(report("approximate --target exp((x-exp(x))/2) --tol 0.013 --digits 2", 0));
+}
+
+#[test]
+fn verify() {
+    let folder = Folder::new();
+    let certificate = folder.output(&format!("{OMORI} --json -o true.json"), 0);
+    folder.write("false.json", &certificate.replace("0.00609", "0.00709"));
+    assert_snapshot!(rounded(
+        &(folder.output("verify true.json", 0) + "\n" + &folder.output("verify false.json", 1))
+    ));
+}
+
+#[test]
+fn emitted_code() {
+    let folder = Folder::new();
+    folder.write("two.csv", "weight,location,scale\n0.25,-1,2\n0.75,3e-7,0.5\n");
+    let languages = ["python", "r", "stan", "rust --kernel laplace", "latex --kernel exp(-x^2)"];
+    let code = languages
+        .map(|language| folder.output(&format!("certify two.csv --target dnorm(x) --emit {language}"), 0));
+    assert_snapshot!(rounded(&code.join("\n")));
+}

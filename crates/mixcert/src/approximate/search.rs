@@ -1,0 +1,148 @@
+//! The options of a search, and which of them go together.
+
+use std::str::FromStr;
+
+use mixcert_fast::{MAX_FIT_COMPONENTS, MAX_GREEDY_COMPONENTS};
+use mixcert_model::Number;
+use serde::{Deserialize, Serialize};
+
+use crate::Problem;
+use crate::decimal::MAX_DIGITS;
+use crate::error::{Error, Result, refuse};
+use crate::prover::require_components;
+
+/// How [`approximate`](crate::approximate()) looks for a mixture. The default searches for the fewest free components that meet
+/// the problem's tolerance.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Search {
+    /// The number of components m.
+    pub components: Option<usize>,
+    /// The method.
+    pub method: Method,
+    /// For the greedy, the inverse scale. The default is [`Nu::Paper`].
+    pub nu: Option<Nu>,
+    /// For the fit, the scale of every component.
+    pub scale: Option<f64>,
+    /// For the fit, the largest scale allowed.
+    pub max_scale: Option<f64>,
+    /// For the fit, whether the mixture mirrors about the target's centre.
+    pub symmetric: bool,
+    /// For the fit, whether the mixture has the target's mean and variance.
+    pub match_moments: bool,
+    /// The decimal places that the mixture is rounded to before it is certified.
+    pub digits: Option<usize>,
+}
+
+/// How a mixture is built.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Method {
+    /// Weights, locations and scales that minimise the error.
+    #[default]
+    Fit,
+    /// The construction of Lemma 7: equal weights and one scale.
+    Greedy,
+}
+
+/// The inverse scale at which the greedy runs.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Nu {
+    /// The ν*_m of the `paper` bound.
+    Paper,
+    /// The ν*_m of the `sharp` bound.
+    Sharp,
+    /// A positive number.
+    Value(f64),
+}
+
+impl Search {
+    /// A free fit of `m` components.
+    pub fn with_components(m: usize) -> Self {
+        Self { components: Some(m), ..Self::default() }
+    }
+
+    /// The first constraint on the fit, by its option's name.
+    pub(super) fn constraint(&self) -> Option<&'static str> {
+        let constraints = [
+            ("--scale", self.scale.is_some()),
+            ("--max-scale", self.max_scale.is_some()),
+            ("--symmetric", self.symmetric),
+            ("--match-moments", self.match_moments),
+        ];
+        constraints.into_iter().find_map(|(name, is_set)| is_set.then_some(name))
+    }
+
+    pub(super) fn check(&self, problem: &Problem) -> Result<()> {
+        match (self.method, self.constraint()) {
+            (Method::Greedy, Some(option)) => {
+                refuse!("{option} constrains the fit, and the method is greedy")
+            }
+            (Method::Greedy, None) => problem.require_inner_p("the greedy")?,
+            (Method::Fit, _) if self.nu.is_some() => {
+                refuse!("--nu sets the greedy's scale, so add --method greedy")
+            }
+            (Method::Fit, _) => {}
+        }
+        if self.scale.is_some() && self.max_scale.is_some() {
+            refuse!("give --scale or --max-scale, not both");
+        }
+        let nu = if let Some(Nu::Value(nu)) = self.nu { Some(nu) } else { None };
+        for (name, value) in [("nu", nu), ("the scale", self.scale), ("the largest scale", self.max_scale)] {
+            if let Some(value) =
+                value.filter(|value| !(*value > 0.0 && value.is_normal() && value.recip().is_normal()))
+            {
+                refuse!("{name} must be a positive number between 1e-307 and 1e307, but it is {value:?}");
+            }
+        }
+        if let Some(digits) = self.digits.filter(|digits| !(1..=MAX_DIGITS).contains(digits)) {
+            refuse!("--digits must be from 1 to {MAX_DIGITS}, but it is {digits}");
+        }
+        match (self.components, self.method) {
+            (Some(m), Method::Fit) if (MAX_FIT_COMPONENTS + 1..=MAX_GREEDY_COMPONENTS).contains(&m) => {
+                refuse!("the fit takes at most {MAX_FIT_COMPONENTS} components; for {m}, use --method greedy")
+            }
+            (Some(m), Method::Fit) => require_components(m, self.method.limit(), "the fit"),
+            (Some(m), Method::Greedy) => require_components(m, self.method.limit(), "the greedy"),
+            (None, _) => Ok(()),
+        }
+    }
+}
+
+impl Method {
+    /// The most components that the method builds.
+    pub fn limit(self) -> usize {
+        match self {
+            Self::Fit => MAX_FIT_COMPONENTS,
+            Self::Greedy => MAX_GREEDY_COMPONENTS,
+        }
+    }
+}
+
+impl FromStr for Method {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        match text.trim().to_lowercase().as_str() {
+            "fit" => Ok(Self::Fit),
+            "greedy" => Ok(Self::Greedy),
+            _ => refuse!("the method is fit or greedy"),
+        }
+    }
+}
+
+impl FromStr for Nu {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        match text.trim().to_lowercase().as_str() {
+            "paper" => Ok(Self::Paper),
+            "sharp" => Ok(Self::Sharp),
+            number => match number.parse::<Number>() {
+                Ok(number) => Ok(Self::Value(number.value())),
+                Err(error) => refuse!("nu is a positive number, `paper` or `sharp`: {error}"),
+            },
+        }
+    }
+}

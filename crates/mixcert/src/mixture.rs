@@ -1,0 +1,125 @@
+//! The mixture that users hold.
+
+use std::path::Path;
+
+use mixcert_fast::{Distribution, Shape};
+use mixcert_interval::{Density, Engine};
+use mixcert_model::{Component, Kernel, Number};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use crate::error::{Error, Result};
+use crate::files::mixture_json::MixtureJson;
+use crate::files::{self, Format, OutputFile};
+use crate::one_line;
+use crate::prover::require_one_dimension;
+
+/// A weighted sum of shifted and scaled copies of one kernel. The weights are kept as written.
+///
+/// ```
+/// use mixcert::Mixture;
+///
+/// let mixture = Mixture::parse("w;mean;variance\n0,25;-1;4\n0,75;2;0,25\n", None)?;
+/// assert_eq!(mixture.to_csv(), "weight,location,scale\n0.25,-1,2\n0.75,2,0.5\n");
+/// # Ok::<(), mixcert::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct Mixture {
+    pub(crate) model: mixcert_model::Mixture,
+}
+
+impl Mixture {
+    pub(crate) fn of(model: mixcert_model::Mixture) -> Self {
+        Self { model }
+    }
+
+    /// A mixture on the line, from rows of weight, location and scale.
+    pub fn new(kernel: Kernel, rows: impl IntoIterator<Item = [f64; 3]>) -> Result<Self> {
+        Ok(Self { model: mixcert_model::Mixture::univariate(kernel, rows)? })
+    }
+
+    /// Reads a table, our own JSON or scikit-learn's attributes as JSON.
+    ///
+    /// `kernel` serves where the text names none, and the default is Gaussian. It is an error for the text
+    /// to name another.
+    pub fn parse(text: &str, kernel: Option<&Kernel>) -> Result<Self> {
+        Ok(Self { model: files::parse_mixture(text, kernel)? })
+    }
+
+    /// Like [`parse`](Self::parse), from a file.
+    pub fn read(path: impl AsRef<Path>, kernel: Option<&Kernel>) -> Result<Self> {
+        files::read(path.as_ref(), |text| Self::parse(text, kernel))
+    }
+
+    /// The kernel.
+    pub fn kernel(&self) -> &Kernel {
+        self.model.kernel()
+    }
+
+    /// The components, in the order given.
+    pub fn components(&self) -> &[Component] {
+        self.model.components()
+    }
+
+    /// The dimension of the space.
+    pub fn dimension(&self) -> usize {
+        self.model.dimension()
+    }
+
+    /// The weight, location and scale of each component on the line.
+    pub(crate) fn rows(&self) -> impl Iterator<Item = [Number; 3]> {
+        self.components().iter().filter_map(Component::as_univariate)
+    }
+
+    /// The mixture as a probability distribution on the line, with its weights divided by their sum.
+    pub fn distribution(&self) -> Result<Distribution> {
+        require_one_dimension("mixture", self.dimension())?;
+        let shape = match self.kernel() {
+            Kernel::Named(named) => Shape::Named(*named),
+            kernel => Shape::Table(Density::of_kernel(kernel, Engine::Fast)?.profile()),
+        };
+        let rows: Vec<[f64; 3]> = self.rows().map(|row| row.map(Number::value)).collect();
+        Distribution::new(shape, &rows).map_err(Error::input)
+    }
+
+    /// The table `weight,location,scale`, with a `kernel` column unless the kernel is Gaussian.
+    pub fn to_csv(&self) -> String {
+        files::mixture_table::write(&self.model)
+    }
+
+    /// The JSON object with `kernel` and `components`.
+    pub fn to_json(&self) -> String {
+        files::json::pretty(self)
+    }
+
+    /// Writes the mixture in the format that the file's extension names.
+    pub fn save(&self, file: &OutputFile) -> Result<()> {
+        file.write(&match file.format {
+            Format::Json => self.to_json(),
+            Format::Csv => self.to_csv(),
+        })
+    }
+}
+
+/// Such as "10 gaussian components".
+pub(crate) fn describe(mixture: &mixcert_model::Mixture) -> String {
+    let m = mixture.components().len();
+    let noun = if m == 1 { "component" } else { "components" };
+    match mixture.kernel() {
+        Kernel::Named(named) => format!("{m} {} {noun}", named.name()),
+        formula => format!("{m} {noun} with the kernel {}", one_line(formula)),
+    }
+}
+
+impl Serialize for Mixture {
+    fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+        MixtureJson::from(&self.model).serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Mixture {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
+        let model =
+            MixtureJson::deserialize(deserializer)?.stated().and_then(|stated| stated.into_mixture(None));
+        Ok(Self { model: model.map_err(serde::de::Error::custom)? })
+    }
+}

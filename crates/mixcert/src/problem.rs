@@ -1,0 +1,107 @@
+//! What is asked: the target, the norm and the accuracy.
+
+use std::fmt;
+use std::str::FromStr;
+
+use mixcert_model::{Exponent, Kernel, Number};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use crate::Target;
+use crate::error::{Error, Result, refuse};
+use crate::files::json::{Decimal, from_digits};
+
+/// A target, and how a mixture's distance from it is measured. Make one with [`new`](Self::new), then set
+/// its fields.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Problem {
+    /// The density f₀.
+    pub target: Target,
+    /// The kernel. By default it is that of the given mixture, or else Gaussian.
+    pub kernel: Option<Kernel>,
+    /// The exponent of the norm, 2 by default.
+    pub p: Exponent,
+    /// The relative width of enclosures, 1e-6 by default.
+    pub width: f64,
+    /// The smoothness α as a constant formula, such as `1/3`. By default each bound takes its best.
+    pub alpha: Option<String>,
+    /// The error that is acceptable.
+    pub tolerance: Option<Tolerance>,
+}
+
+impl Problem {
+    /// The default relative width of enclosures.
+    pub const DEFAULT_WIDTH: f64 = 1e-6;
+
+    /// The L² problem for a target.
+    pub fn new(target: Target) -> Self {
+        Self {
+            target,
+            kernel: None,
+            p: Exponent::two(),
+            width: Self::DEFAULT_WIDTH,
+            alpha: None,
+            tolerance: None,
+        }
+    }
+
+    /// Refuses the ends of the range of p, where Theorem 1 says nothing.
+    pub(crate) fn require_inner_p(&self, subject: &str) -> Result<()> {
+        if self.p == Exponent::one() || self.p == Exponent::INFINITY {
+            refuse!("{subject} needs 1 < p < inf, but p is {}", self.p);
+        }
+        Ok(())
+    }
+}
+
+/// The error that is acceptable.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Tolerance {
+    /// A positive number.
+    Error(Number),
+    /// The bound of Theorem 1 with the paper's constants.
+    Paper,
+    /// The bound of Theorem 1 with the sharper constants.
+    Sharp,
+}
+
+impl FromStr for Tolerance {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        match text.trim().to_lowercase().as_str() {
+            "paper" => Ok(Self::Paper),
+            "sharp" => Ok(Self::Sharp),
+            number => match number.parse::<Number>() {
+                Ok(number) if number.value() > 0.0 => Ok(Self::Error(number)),
+                Ok(number) => refuse!("the tolerance {number} is not positive"),
+                Err(error) => refuse!("the tolerance is a positive number, `paper` or `sharp`: {error}"),
+            },
+        }
+    }
+}
+
+impl fmt::Display for Tolerance {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Error(number) => number.fmt(formatter),
+            Self::Paper => formatter.write_str("paper"),
+            Self::Sharp => formatter.write_str("sharp"),
+        }
+    }
+}
+
+impl Serialize for Tolerance {
+    fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+        match self {
+            Self::Error(number) => Decimal(*number).serialize(serializer),
+            bound => serializer.collect_str(bound),
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Tolerance {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
+        from_digits(deserializer)
+    }
+}

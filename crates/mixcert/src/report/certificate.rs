@@ -1,0 +1,149 @@
+//! The report of `certify` and `approximate`.
+
+use std::fmt;
+
+use super::{DIGITS, Table, at_most, rounded, rounded_beside};
+use crate::decimal::{Round, significant};
+use crate::mixture::describe;
+use crate::{Certificate, Method, Moment, Moments, Tolerance, ToleranceCheck, Verdict};
+
+/// A longer mixture would bury the result.
+const MAX_LISTED_COMPONENTS: usize = 32;
+
+impl fmt::Display for Certificate {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}\n{}\n", headline(self), moments(self))?;
+        write_bounds(self, formatter)?;
+        match self.mixture.components().len() {
+            _ if self.method.is_none() => Ok(()),
+            ..=MAX_LISTED_COMPONENTS => {
+                let mut table = Table::default();
+                table.row(["weight", "location", "scale"]);
+                self.mixture.rows().for_each(|row| table.row(row));
+                write!(formatter, "\n{table}")
+            }
+            m => writeln!(formatter, "\nThe {m} components are not listed here; -o FILE.csv writes them."),
+        }
+    }
+}
+
+fn headline(certificate: &Certificate) -> Table {
+    let Certificate { mixture, error, p, .. } = certificate;
+    let mut table = Table::default();
+    table.target(&certificate.target, certificate.mass);
+    let origin = match (certificate.method, certificate.nu_used) {
+        (_, Some(nu)) => format!(" from the greedy at nu = {}", significant(nu, DIGITS, Round::Nearest)),
+        (Some(Method::Fit), _) => ", fitted".into(),
+        _ => String::new(),
+    };
+    let weight_sum = significant(certificate.weight_sum.midpoint(), 10, Round::Nearest);
+    table.entry(
+        "Mixture",
+        format_args!("{}{origin}; the weights sum to {weight_sum}", describe(&mixture.model)),
+    );
+    table.entry(
+        &format!("L^{p} error"),
+        format_args!("at most {}, proved to lie in {error}", at_most(*error)),
+    );
+    if let Some(check) = certificate.tolerance {
+        table.entry("Tolerance", tolerance(certificate, check));
+    }
+    if let Some(shortfall) = &certificate.shortfall {
+        table.entry("Shortfall", shortfall);
+    }
+    table
+}
+
+fn tolerance(certificate: &Certificate, ToleranceCheck { limit, verdict }: ToleranceCheck) -> String {
+    let name = if let Tolerance::Error(_) = limit { limit.to_string() } else { format!("the {limit} bound") };
+    match (verdict, certificate.limit(limit)) {
+        (Verdict::Undecided, None) => format!("undecided, since {name} is missing"),
+        (Verdict::Undecided, _) => {
+            format!("undecided, since the enclosure is too wide to compare with {name}")
+        }
+        _ => format!("{verdict} {name}"),
+    }
+}
+
+fn moments(certificate: &Certificate) -> Table {
+    let sides = [certificate.moments.mixture, certificate.moments.target];
+    let mean = |Moments { mean, variance }| match (mean, variance) {
+        (Moment::Finite(mean), Moment::Finite(variance)) => rounded_beside(mean, variance.midpoint().sqrt()),
+        (Moment::Finite(mean), _) => rounded_beside(mean, 1.0),
+        (other, _) => other.to_string(),
+    };
+    let variance = |Moments { variance, .. }| match variance {
+        Moment::Finite(variance) => rounded(variance),
+        other => other.to_string(),
+    };
+    let mut table = Table::default();
+    table.row(["", "mixture", "target"]);
+    table.row(["mean".into()].into_iter().chain(sides.map(mean)));
+    table.row(["variance".into()].into_iter().chain(sides.map(variance)));
+    if let Some(outside) = certificate.mass_outside {
+        let is_resolved = outside.width() <= 1e-5 * outside.lo();
+        let mass = if is_resolved { rounded(outside) } else { format!("at most {}", at_most(outside)) };
+        table.row(["mass outside the support", &mass, "0"]);
+    }
+    table
+}
+
+fn write_bounds(certificate: &Certificate, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+    let mut table = Table::default();
+    let limit = if certificate.nu_used.is_some() { "bound at the nu used" } else { "bound" };
+    table.row(["Theorem 1", "alpha", "nu*", limit, "the error is"]);
+    for (name, bound) in [("paper", &certificate.paper), ("sharp", &certificate.sharp)] {
+        let Some(bound) = bound else { continue };
+        let mut verdict = bound.verdict.unwrap_or(Verdict::Undecided).to_string();
+        if let Some(trivial) =
+            certificate.trivial_bound.filter(|trivial| trivial.is_at_most(bound.limit()) == Some(true))
+        {
+            verdict += &format!(" (no better than the trivial bound {})", at_most(trivial));
+        }
+        let nu = significant(bound.nu.midpoint(), 4, Round::Nearest);
+        table.row([name, &crate::one_line(&bound.alpha_formula), &nu, &at_most(bound.limit()), &verdict]);
+    }
+    if certificate.paper.is_some() || certificate.sharp.is_some() {
+        write!(formatter, "{table}")?;
+    }
+    let mut verdicts = certificate.paper.iter().chain(&certificate.sharp).map(|bound| bound.verdict);
+    if certificate.nu_used.is_none() && verdicts.any(|verdict| verdict == Some(Verdict::Outside)) {
+        writeln!(
+            formatter,
+            "The theorem says that some mixture of this size is within its bound, not that this one is."
+        )?;
+    }
+    write!(formatter, "{}", certificate.missing_bounds)
+}
+
+/// The main facts as sentences, for a comment above the mixture.
+pub(crate) fn summary(certificate: &Certificate) -> Vec<String> {
+    let Certificate { mixture, target, p, error, .. } = certificate;
+    let mut lines = vec![
+        format!("{} for the density proportional to {target}.", describe(&mixture.model)),
+        format!("mixcert proved that the L^{p} error lies in {error}."),
+    ];
+    lines.extend(certificate.tolerance.map(|check| format!("Tolerance: {}.", tolerance(certificate, check))));
+    lines.extend(certificate.shortfall.iter().map(|shortfall| format!("Shortfall: {shortfall}.")));
+    lines
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Within => "within",
+            Self::Outside => "outside",
+            Self::Undecided => "undecided",
+        })
+    }
+}
+
+impl fmt::Display for Moment {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Finite(value) => value.fmt(formatter),
+            Self::Infinite => formatter.write_str("does not exist"),
+            Self::Unknown => formatter.write_str("not proved to exist"),
+        }
+    }
+}

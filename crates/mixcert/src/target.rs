@@ -1,0 +1,131 @@
+//! The density to be approximated, as users give it.
+
+use std::fmt;
+use std::path::Path;
+use std::str::FromStr;
+
+use mixcert_model::{Formula, Range, Target as Model};
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use crate::error::{Error, Result, refuse};
+use crate::files::json::Text;
+use crate::{Mixture, one_line};
+
+/// A density, given up to a constant factor by a formula or a mixture.
+///
+/// ```
+/// let half_normal = "exp(-x^2/2)".parse::<mixcert::Target>()?.on("0,inf")?;
+/// assert_eq!(half_normal.to_string(), "exp(-x^2/2) on (0, inf)");
+/// # Ok::<(), mixcert::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct Target {
+    pub(crate) model: Model,
+}
+
+impl Target {
+    /// Reads the text as a formula or, if it is none, as the path of a mixture file.
+    pub fn from_formula_or_file(text: &str) -> Result<Self> {
+        let path = Path::new(text);
+        let is_extension = |name: &str| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(name));
+        let names_a_file =
+            || path.exists() || ["csv", "json", "tsv", "txt", "dat"].into_iter().any(is_extension);
+        match text.parse() {
+            Err(_) if names_a_file() => Mixture::read(path, None).map(Self::from),
+            parsed => parsed,
+        }
+    }
+
+    /// Restricts the next axis of a formula to `LO,HI`. Each end is a constant formula, `-inf` or `inf`.
+    pub fn on(mut self, range: &str) -> Result<Self> {
+        match &mut self.model {
+            Model::Formula { support, .. } => support.push(range.parse()?),
+            Model::Mixture(_) => refuse!("a support applies to a formula, and this target is a mixture"),
+        }
+        Ok(self)
+    }
+}
+
+impl FromStr for Target {
+    type Err = Error;
+
+    fn from_str(formula: &str) -> Result<Self> {
+        Ok(Self { model: formula.parse().map_err(|error| Error::input(error).at("in the target"))? })
+    }
+}
+
+impl From<Mixture> for Target {
+    fn from(mixture: Mixture) -> Self {
+        Self { model: Model::Mixture(mixture.model) }
+    }
+}
+
+impl fmt::Display for Target {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.model {
+            Model::Mixture(mixture) => {
+                write!(formatter, "a mixture of {}", crate::mixture::describe(mixture))
+            }
+            Model::Formula { formula, support } => {
+                formatter.write_str(&one_line(formula.text()))?;
+                for (axis, Range { lo, hi }) in support.iter().enumerate() {
+                    let (lo, hi) =
+                        (lo.as_ref().map_or("-inf", Formula::text), hi.as_ref().map_or("inf", Formula::text));
+                    write!(
+                        formatter,
+                        " {} ({}, {})",
+                        if axis == 0 { "on" } else { "x" },
+                        one_line(lo),
+                        one_line(hi)
+                    )?;
+                }
+                Ok(())
+            }
+        }
+    }
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct TargetJson {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    formula: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    support: Vec<Text<Range>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    mixture: Option<Mixture>,
+}
+
+impl Serialize for Target {
+    fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+        match self.model.clone() {
+            Model::Mixture(model) => TargetJson { mixture: Some(Mixture::of(model)), ..Default::default() },
+            Model::Formula { formula, support } => TargetJson {
+                formula: Some(formula.text().into()),
+                support: support.into_iter().map(Text).collect(),
+                mixture: None,
+            },
+        }
+        .serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Target {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
+        let target = match TargetJson::deserialize(deserializer)? {
+            TargetJson { formula: Some(formula), support, mixture: None } => {
+                formula.parse().and_then(|target| {
+                    support.iter().try_fold(target, |target: Self, Text(range)| target.on(&range.to_string()))
+                })
+            }
+            TargetJson { formula: None, support, mixture: Some(mixture) } if support.is_empty() => {
+                Ok(mixture.into())
+            }
+            _ => Err(Error::input(
+                "a target has either a `formula`, with or without a `support`, or a `mixture`",
+            )),
+        };
+        target.map_err(D::Error::custom)
+    }
+}
