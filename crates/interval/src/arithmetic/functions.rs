@@ -8,6 +8,10 @@ use rug::{Float, float::Round};
 use super::inari::{ends_of, interval_of};
 use super::{Interval, Rounding};
 
+/// From here on, this many levels of the continued fraction for erfc leave less than a rounding error.
+const FRACTION_FROM: f64 = 2.0;
+const FRACTION_DEPTH: u32 = 64;
+
 impl<R: Rounding> Interval<R> {
     /// The square root, unless the interval reaches below zero.
     pub fn sqrt(self) -> Option<Self> {
@@ -81,11 +85,11 @@ impl<R: Rounding> Interval<R> {
             Function::Sin => through(inari::Interval::sin),
             Function::Cos => through(inari::Interval::cos),
             Function::Atan => through(inari::Interval::atan),
-            Function::Erf => Some(self.increasing(Float::erf_round)),
-            Function::Erfc => {
-                let end = |end, round| directed(end, Float::erfc_round, round);
-                Some(Self::of([end(self.hi(), Round::Down), end(self.lo(), Round::Up)]))
-            }
+            Function::Erf => Some(self.monotone(|x| match x.abs() {
+                ..FRACTION_FROM => Self::point(x).increasing(Float::erf_round),
+                size => (Self::ONE - Self::erfc_at(size)) * Self::point(x.signum()),
+            })),
+            Function::Erfc => Some(self.monotone(Self::erfc_at)),
             Function::LnGamma(0) => {
                 // The mean value theorem, with ln x − 1/x < ψ(x) < ln x.
                 let slope = self.ln()? - Self::UNIT * self.recip();
@@ -105,6 +109,31 @@ impl<R: Rounding> Interval<R> {
             BranchKind::Max => branch.below.max(branch.above),
             BranchKind::Less | BranchKind::LessOrEqual => branch.below.hull(branch.above),
         }
+    }
+
+    /// The sine and the cosine of a double.
+    pub(crate) fn sin_cos(x: f64) -> [Self; 2] {
+        let (mut sin, mut cos) = (Float::with_val(f64::MANTISSA_DIGITS, x), Float::new(f64::MANTISSA_DIGITS));
+        sin.sin_cos_round(&mut cos, Round::Down);
+        [sin, cos]
+            .map(|value| value.to_f64_round(Round::Down))
+            .map(|below| Self::of([below, below.next_up()]))
+    }
+
+    fn erfc_at(x: f64) -> Self {
+        if x.abs() < FRACTION_FROM {
+            return Self::of([Round::Down, Round::Up].map(|round| directed(x, Float::erfc_round, round)));
+        }
+        // Laplace's continued fraction, whose tails lie between 0 and their first terms. MPFR is slow here.
+        let size = Self::point(x.abs().min(f64::MAX));
+        let step = |tail: Self, k: u32| Self::point(f64::from(k) / 2.0) / (size + tail);
+        let denominator = size + (1..=FRACTION_DEPTH).rev().fold(Self::NONNEGATIVE, step);
+        let tail = (-size.square()).exp() / (Self::PI.abs_pow(Self::point(0.5)) * denominator);
+        if x > 0.0 { tail } else { Self::point(2.0) - tail }
+    }
+
+    fn monotone(self, at: impl Fn(f64) -> Self) -> Self {
+        if self.is_point() { at(self.lo()) } else { at(self.lo()).hull(at(self.hi())) }
     }
 
     fn increasing(self, function: fn(&mut Float, Round) -> Ordering) -> Self {

@@ -4,6 +4,7 @@ mod distance;
 mod moments;
 mod normalised;
 mod refusal;
+mod rescale;
 
 use mixcert_model::{Exponent, Formula, Kernel, Mixture, Profile, Target};
 

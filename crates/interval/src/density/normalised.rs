@@ -6,15 +6,18 @@ use std::sync::OnceLock;
 use mixcert_model::{Exponent, Formula, Kernel, Mixture, NamedKernel, Profile, Target};
 
 use super::refusal::{Quantity, Refusal, underlined};
+use super::rescale::rescaled;
 use crate::arithmetic::{Interval, Rounding};
 use crate::curve::{Curve, FARTHEST_ANCHOR, Support};
 use crate::exact::Known;
-use crate::measure::{Bump, Goal, Integrand, Measure, Measurement, Patch, Shape};
-use crate::program::{Constants, Program};
+use crate::measure::{Bump, Cause, Failure, Goal, Integrand, Measure, Measurement, Patch, Shape};
+use crate::program::{Constants, Fault, Program};
 use crate::taylor::Power;
 
 /// The mass divides the target, so its width must stay well below the least width of an error.
-const MASS_GOAL: Goal = Goal { relative: 5e-14, absolute: 0.0 };
+const MASS_GOAL: Goal = Goal { relative: 5e-14, absolute: 1e-280 };
+/// A formula with a mass outside this range is rescaled, to keep it and its derivatives clear of the limits.
+const SAFE_MASSES: std::ops::Range<f64> = 1e-200..1e200;
 
 pub(crate) struct Normalised<R> {
     /// "the target" or "the kernel".
@@ -23,6 +26,8 @@ pub(crate) struct Normalised<R> {
     /// The formula, or zero for a mixture, and its first two derivatives once they are needed.
     shapes: [OnceLock<Shape<R>>; 3],
     pub(super) mass: Interval<R>,
+    /// The logarithm of the factor that the formula as written was divided by.
+    shift: f64,
     /// Why the mass is less sharp than it should be.
     pub(super) mass_shortfall: Option<String>,
     /// Where the formula could not be proved nonnegative.
@@ -66,6 +71,7 @@ impl<R: Rounding> Normalised<R> {
             source,
             shapes,
             mass: Interval::ONE,
+            shift: 0.0,
             mass_shortfall: None,
             sign_doubt: None,
             outline: OnceLock::new(),
@@ -126,35 +132,52 @@ impl<R: Rounding> Normalised<R> {
     }
 
     fn of_formula(subject: &'static str, formula: &Formula, support: Support<R>) -> Result<Self, Refusal> {
-        let mut density = Self::new(subject, Source::Formula, Curve::new(formula.clone(), support, &[]));
-        let measured = density.measure(0, &Measure::Integral, MASS_GOAL, Quantity::Mass);
-        let curve = density.curve();
-        // A formula that changes sign is reported as that, whatever else is wrong with its integral.
-        let unsigned = measured.as_ref().map_or_else(|_| curve.spans(|_| 0.0), |mass| mass.unsigned.clone());
-        let sign_doubt = match curve.prove_nonnegative(unsigned) {
-            Err(doubt)
-                if doubt.is_refuted
-                    && !measured.as_ref().is_err_and(|refusal| refusal.0.contains("is undefined")) =>
-            {
-                return Err(Refusal(format!(
-                    "{subject} is negative {}, so it is not a density",
-                    curve.describe(&doubt.span)
-                )));
-            }
-            outcome => outcome.err().map(|doubt| curve.describe(&doubt.span)),
+        let unmeasured = |curve| Self::new(subject, Source::Formula, curve);
+        let mut density = unmeasured(Curve::new(formula.clone(), support, &[]));
+        let mut mass = density.enclose_mass();
+        let is_out_of_range = match &mass {
+            Ok(mass) => !SAFE_MASSES.contains(&mass.value.magnitude().get()),
+            Err(failure) => !failure.cause.is_proved(),
         };
-        let mass = measured?;
+        if let Some((formula, shift)) = is_out_of_range.then(|| rescaled(density.curve())).flatten() {
+            let second = Self { shift, ..unmeasured(density.curve().sibling(formula)) };
+            if let Ok(second_mass) = second.enclose_mass() {
+                (density, mass) = (second, Ok(second_mass));
+            }
+        }
+
+        let curve = density.curve();
+        let refusal = |failure| Refusal::of(failure, subject, &curve.program.formula, Quantity::Mass);
+        // A formula that changes sign is reported as that, even if its integral is in trouble too.
+        let unsigned = match mass {
+            Err(failure @ Failure { cause: Cause::Formula(Fault { is_certain: true, .. }), .. }) => {
+                return Err(refusal(failure));
+            }
+            Err(_) => curve.spans(|_| 0.0),
+            Ok(ref mass) => mass.unsigned.clone(),
+        };
+        let doubt = curve.prove_nonnegative(unsigned).err();
+        let sign_doubt = doubt.as_ref().map(|doubt| curve.describe(&doubt.span));
+        if let Some(place) = sign_doubt.as_ref().filter(|_| doubt.is_some_and(|doubt| doubt.is_refuted)) {
+            return Err(Refusal(format!("{subject} is negative {place}, so it is not a density")));
+        }
+        let mass = mass.map_err(refusal)?;
         if mass.value.lo() <= 0.0 {
             let trouble = if mass.value.is_zero() { "is zero" } else { "cannot be told from zero" };
             return Err(Refusal(format!("the mass of {subject} {trouble}")));
         }
-        (density.mass, density.mass_shortfall, density.sign_doubt) = (mass.value, mass.shortfall, sign_doubt);
-        density.outline = mass.outline.into();
-        Ok(density)
+        let (outline, mass_shortfall) = (mass.outline.into(), mass.shortfall);
+        Ok(Self { mass: mass.value, mass_shortfall, sign_doubt, outline, ..density })
     }
 
+    fn enclose_mass(&self) -> Result<Measurement<R>, Failure> {
+        self.integrand(0, Interval::ONE).measure(&Measure::Integral, MASS_GOAL)
+    }
+
+    /// It is one-sided if it lies outside the range of doubles.
     pub fn mass_as_written(&self) -> Interval<R> {
-        self.mass
+        let root = Interval::point(self.shift / 2.0).exp();
+        self.mass * root * root
     }
 
     pub fn curve(&self) -> &Curve<R> {
@@ -200,27 +223,15 @@ impl<R: Rounding> Normalised<R> {
         }
     }
 
-    fn measure(
-        &self,
-        order: usize,
-        measure: &Measure<R>,
-        goal: Goal,
-        quantity: Quantity,
-    ) -> Result<Measurement<R>, Refusal> {
-        let integrand = self.integrand(order, Interval::ONE);
-        integrand.measure(measure, goal).map_err(|failure| {
-            let subject = format!("{}{}", self.subject, ["", "'s derivative", "'s second derivative"][order]);
-            Refusal::of(failure, &subject, &integrand.curve.program.formula, quantity)
-        })
-    }
-
     /// The norm of a derivative, taken between the breakpoints.
     pub fn norm(&self, order: usize, p: Exponent, width: f64) -> Result<Measurement<R>, Refusal> {
-        self.measure(
-            order,
-            &Measure::Norm(Power::new(p)),
-            Goal { relative: width, absolute: 0.0 },
-            Quantity::Norm(p),
+        let integrand = self.integrand(order, Interval::ONE);
+        integrand.measure(&Measure::Norm(Power::new(p)), Goal { relative: width, absolute: 0.0 }).map_err(
+            |failure| {
+                let subject =
+                    format!("{}{}", self.subject, ["", "'s derivative", "'s second derivative"][order]);
+                Refusal::of(failure, &subject, &integrand.curve.program.formula, Quantity::Norm(p))
+            },
         )
     }
 
@@ -238,8 +249,10 @@ impl<R: Rounding> Normalised<R> {
 
     /// Where the mass lies, roughly. The masses are not normalised.
     pub(super) fn outline(&self) -> &[Patch] {
-        let rough =
-            || self.measure(0, &Measure::Integral, Goal { relative: 0.01, absolute: 0.0 }, Quantity::Mass);
+        let rough = || {
+            self.integrand(0, Interval::ONE)
+                .measure(&Measure::Integral, Goal { relative: 0.01, absolute: 0.0 })
+        };
         self.outline.get_or_init(|| rough().map_or(Vec::new(), |mass| mass.outline))
     }
 

@@ -15,6 +15,8 @@ use crate::program::Algebra;
 const MAX_STRAY: f64 = 0.5;
 /// A larger constant stays inside an exponential, where it cannot overflow by itself.
 const MAX_FREED_EXPONENT: f64 = 64.0;
+/// The same where there would be no exponential otherwise, which is kept as a last resort.
+const MAX_LONE_EXPONENT: f64 = 500.0;
 
 impl<R: Rounding> Tail<R> {
     /// F(centre + small) by Taylor's theorem, given F's coefficients at a point or over an interval.
@@ -67,7 +69,18 @@ impl<R: Rounding> Tail<R> {
         let Some(factor) = raise(&leading.factor) else { return self.negative_power_of_sum(base, exponent) };
         let relative =
             self.expand(&Known::ONE, &small, |at, count| expansion::of_power(exponent, at, count))?;
-        Some(relative.times(&Term { factor, scale: leading.scale.pow(exponent) }))
+        let mut term = Term { factor, scale: leading.scale.pow(exponent) };
+        if !(1e-220..1e220).contains(&term.factor.value.magnitude().get())
+            && !leading.factor.value.contains(0.0)
+        {
+            let sign = Known::exactly(leading.factor.value.lo().signum());
+            let logarithm = Series::constant(exponent * &(&sign * &leading.factor).call(Function::Ln)?);
+            term = Term {
+                factor: raise(&sign)?,
+                scale: term.scale.times(&Scale::new(Known::ZERO, Known::ZERO, logarithm)),
+            };
+        }
+        Some(relative.times(&term))
     }
 
     /// A sum of nonnegative terms is at least any one of them, as `1 + (s·sin s)²` is at least 1.
@@ -115,7 +128,8 @@ impl<R: Rounding> Tail<R> {
             }
             !is_logarithm
         });
-        if !growing.terms.is_empty() && constant.value.magnitude().get() > MAX_FREED_EXPONENT {
+        let limit = if growing.terms.is_empty() { MAX_LONE_EXPONENT } else { MAX_FREED_EXPONENT };
+        if constant.value.magnitude().get() > limit {
             growing = growing.plus(&Series::constant(std::mem::replace(&mut constant, Known::ZERO)));
         }
         let relative =

@@ -8,7 +8,7 @@ use super::shape::TailBound;
 use crate::arithmetic::{Bell, Interval, Poly, Radius, Rounding, Up};
 use crate::curve::{Chart, Span};
 use crate::exact::Known;
-use crate::taylor::Model;
+use crate::taylor::{Model, Power};
 
 /// Components are summed in blocks, which keeps the rounding of a long sum small.
 const BLOCK: usize = 256;
@@ -57,6 +57,13 @@ impl<R: Rounding> Bump<'_, R> {
         TailBound { supremum: tail.supremum * height, mass: tail.mass * height * self.scale.magnitude() }
     }
 
+    /// A bound on the component's norm on a bounded span where it has no bounded model.
+    pub(super) fn norm_at_pole(&self, chart: &Chart<R>, span: &Span, power: &Power<R>) -> Up<R> {
+        let [from, to] = self.arguments(chart, [span.lo, span.hi]);
+        self.shape.norm_at_pole(from.hull(to), power)
+            * (self.height * self.scale.abs_pow(power.inverse)).magnitude()
+    }
+
     /// Points of the chart at the component's kinks, or just either side of those that are not doubles.
     pub(super) fn kinks(&self, chart: &Chart<R>) -> impl Iterator<Item = f64> {
         let kinks = self.shape.curve.anchors.iter().filter(|anchor| anchor.is_sharp);
@@ -86,6 +93,8 @@ pub(super) struct Sorted<R> {
     pub settled: Model<R>,
     pub pending: Model<R>,
     pub open: Vec<u32>,
+    /// The open components that are in neither model, because they have no bound here.
+    pub poles: Vec<u32>,
 }
 
 struct Sorter<'a, R> {
@@ -94,6 +103,7 @@ struct Sorter<'a, R> {
     /// Pending, then settled.
     sums: [Sum<R>; 2],
     open: &'a mut Vec<u32>,
+    poles: &'a mut Vec<u32>,
 }
 
 impl<R: Rounding> Sorter<'_, R> {
@@ -113,7 +123,10 @@ impl<R: Rounding> Sorter<'_, R> {
     }
 
     fn add_model(&mut self, index: u32, factor: Interval<R>, model: &Model<R>) {
-        if !model.range.is_zero() {
+        if !model.range.is_bounded() {
+            self.open.push(index);
+            self.poles.push(index);
+        } else if !model.range.is_zero() {
             self.add(index, factor, &model.poly, model.radius);
         }
     }
@@ -165,10 +178,11 @@ impl<R: Rounding> Sorted<R> {
         span: &Span,
         allowance: f64,
     ) -> Self {
-        let mut sorted = Self { settled, pending: Model::ZERO, open: Vec::new() };
+        let mut sorted = Self { settled, pending: Model::ZERO, open: Vec::new(), poles: Vec::new() };
         for block in open.chunks(BLOCK) {
             let sums = [(); 2].map(|()| Sum { poly: Poly::ZERO, radius: Radius::ZERO });
-            let mut sorter = Sorter { bumps, allowance, sums, open: &mut sorted.open };
+            let mut sorter =
+                Sorter { bumps, allowance, sums, open: &mut sorted.open, poles: &mut sorted.poles };
             sorter.add_all(block, chart, span);
             let [pending, settled] = sorter.sums;
             sorted.pending = sorted.pending.add(&Model::new(pending.poly, pending.radius, Interval::ENTIRE));

@@ -6,7 +6,7 @@ use crate::arithmetic::{Interval, Rounding, Up};
 use crate::curve::{End, Span};
 use crate::envelope::Divergent;
 use crate::program::{Algebra, Fault};
-use crate::taylor::Model;
+use crate::taylor::{Model, Power};
 
 /// The curve's part of the error that may be left in settled terms. It is settled on many cells.
 const CURVE_SHARE: f64 = 0.01;
@@ -35,12 +35,26 @@ struct Legacy<'a, R> {
     is_curve_open: bool,
 }
 
-/// The norm of a sum, from the norms of its two terms.
-fn triangle<R: Rounding>(a: Interval<R>, b: Interval<R>) -> Interval<R> {
-    Interval::of([(a - b).abs().lo(), (a + b).hi()])
-}
-
 impl<R: Rounding> Measure<R> {
+    /// The norm that bounds this measure.
+    fn power(&self) -> Power<R> {
+        if let Self::Norm(power) = self { power.clone() } else { Power::ONE }
+    }
+
+    /// The measure of a sum, from those of its two terms.
+    fn of_sum(&self, a: Interval<R>, b: Interval<R>) -> Interval<R> {
+        if matches!(self, Self::Norm(_)) { Interval::of([(a - b).abs().lo(), (a + b).hi()]) } else { a + b }
+    }
+
+    /// The measure after adding a function whose norm is at most `norm`.
+    fn perturbed(&self, value: Interval<R>, norm: Up<R>) -> Interval<R> {
+        if matches!(self, Self::Norm(_)) {
+            value.widened(norm).max(Interval::ZERO)
+        } else {
+            value.widened(norm)
+        }
+    }
+
     /// The factor from a mean or a mean norm on a bounded span to its integral or norm.
     fn weight(&self, span: &Span) -> Interval<R> {
         match self {
@@ -119,7 +133,12 @@ impl<R: Rounding> Integrand<'_, R> {
         let (chart, allowance) = (&self.curve.charts[span.chart], allowance / weight.hi());
         let mut terms = Sorted::new(&self.bumps, legacy.open, legacy.settled, chart, &span, allowance);
         let mut whole = terms.settled.add(&terms.pending);
-        if !whole.range.is_bounded() {
+        let poles = terms
+            .poles
+            .iter()
+            .map(|index| self.bumps[*index as usize].norm_at_pole(chart, &span, &measure.power()));
+        let poles = poles.fold(Up::ZERO, |sum, norm| sum + norm);
+        if poles.get() == f64::INFINITY {
             cell.cause = Cause::UnboundedKernel;
         }
 
@@ -155,15 +174,12 @@ impl<R: Rounding> Integrand<'_, R> {
         cell.value = mean * weight;
         if let Some(end) = unbounded_end {
             let curve = self.curve_on_end(cell, end, measure)?;
-            cell.value = if matches!(measure, Measure::Norm(_)) {
-                triangle(curve, cell.value)
-            } else {
-                curve + cell.value
-            };
-        } else if span.end.is_none() {
+            cell.value = measure.of_sum(curve, cell.value);
+        } else if span.end.is_none() && terms.poles.is_empty() {
             let noise = whole.radius.noise_part() + 64.0 * f64::EPSILON * whole.size().get();
             cell.limiting_noise = (mean.hi() - mean.lo() <= 4.0 * noise).then_some(noise);
         }
+        cell.value = measure.perturbed(cell.value, poles);
         (cell.settled, cell.open) = (terms.settled, terms.open);
         Ok(())
     }
@@ -209,10 +225,7 @@ impl<R: Rounding> Integrand<'_, R> {
             cell.cause = Cause::UnboundedKernel;
         }
         let curve = if cell.is_curve_open { self.curve_on_end(cell, end, measure)? } else { Interval::ZERO };
-        cell.value = match measure {
-            Measure::Norm(power) => triangle(curve, Interval::up_to(power.interpolate(supremum, mass))),
-            _ => curve.widened(mass),
-        };
+        cell.value = measure.perturbed(curve, measure.power().interpolate(supremum, mass));
         Ok(())
     }
 
@@ -247,6 +260,10 @@ impl<R: Rounding> Integrand<'_, R> {
                 let is_final = child.open.is_empty() && !child.is_curve_open;
                 is_final || cell.limiting_noise.is_some_and(|before| noise > 0.7 * before)
             });
+            // An end that is as sharp as rounding allows would otherwise be pushed out for ever.
+            let [blur, blur_before] =
+                [child.value, cell.value].map(|value| 1.0 - value.abs().lo() / value.abs().hi());
+            child.is_exhausted |= part.end.is_some() && blur < 1e-10 && blur > blur_before / 2.0;
             Ok(child)
         };
         Ok(Some([part(first)?, part(second)?]))

@@ -57,6 +57,13 @@ pub enum Cause {
     UnboundedKernel,
 }
 
+impl Cause {
+    /// Whether the fault lies with the problem, and not perhaps with the enclosures.
+    pub fn is_proved(self) -> bool {
+        matches!(self, Self::Divergent | Self::Formula(Fault { is_certain: true, .. }))
+    }
+}
+
 impl<R: Rounding> Integrand<'_, R> {
     pub fn measure(&self, measure: &Measure<R>, goal: Goal) -> Result<Measurement<R>, Failure> {
         self.anchored(|integrand| integrand.refine(measure, goal).map(|(measurement, _)| measurement))

@@ -15,6 +15,8 @@ const CELLS_PER_COMPONENT: u64 = 1000;
 const PARALLEL_WORK: u64 = 4000;
 /// With more cells than this, only the worst are split in a round.
 const CROWD: usize = 2000;
+/// With more unbounded cells than this, they fill a region, and splitting them will not end.
+const MOST_UNBOUNDED: usize = 1000;
 
 /// An enclosure is narrow enough once its width is `relative` times its size, or `absolute`.
 #[derive(Clone, Copy)]
@@ -99,7 +101,7 @@ impl Survey {
         } else if worst == f64::INFINITY {
             f64::MAX
         } else if self.is_supremum {
-            self.allowed.max(1.25 * stuck)
+            self.allowed.max(stuck / 16.0)
         } else {
             let allowed = (self.allowed - stuck).max(stuck / 16.0);
             let crowded = if count > CROWD { worst / 16.0 } else { 0.0 };
@@ -132,7 +134,9 @@ impl<R: Rounding> Integrand<'_, R> {
             let work = chosen.iter().map(|index| 2 * self.cost(&cells[*index])).sum();
             // Surveying many cells to split a few is work too.
             budget = budget.and_then(|budget| budget.checked_sub(work + cells.len() as u64 / 16));
-            if chosen.is_empty() || budget.is_none() {
+            let is_hopeless =
+                chosen.len() > MOST_UNBOUNDED + 4 * self.bumps.len() && !cells[chosen[0]].value.is_bounded();
+            if chosen.is_empty() || budget.is_none() || is_hopeless {
                 break survey;
             }
             let allowance = 1e-3 * survey.least_width;

@@ -5,7 +5,7 @@ use std::sync::{Mutex, PoisonError};
 
 use crate::arithmetic::{Interval, Rounding, Up};
 use crate::curve::{Chart, Curve, End};
-use crate::exact::Known;
+
 use crate::taylor::{Model, Power};
 
 /// Bounds on the absolute value of a function beyond some point.
@@ -40,14 +40,30 @@ impl<R: Rounding> Shape<R> {
         {
             return model.value;
         }
-        let range_in = |chart: &Chart<R>| {
-            let t = (from.hull(to) - chart.origin.value) * Interval::point(chart.direction);
-            let (lo, hi) = (t.lo().max(0.0), t.hi().min(chart.length.map_or(f64::INFINITY, Interval::hi)));
-            (lo < hi).then(|| chart.model(lo, hi).map_or(Interval::ENTIRE, |model| model.value.range))
+        let range = |(chart, lo, hi): (&Chart<R>, f64, f64)| {
+            chart.model(lo, hi).map_or(Interval::ENTIRE, |model| model.value.range)
         };
-        Model::coarse(
-            self.curve.charts.iter().filter_map(range_in).reduce(Interval::hull).unwrap_or(Interval::ENTIRE),
-        )
+        Model::coarse(self.parts(from.hull(to)).map(range).reduce(Interval::hull).unwrap_or(Interval::ENTIRE))
+    }
+
+    /// The stretches of the charts that cover some arguments, but for finitely many points.
+    fn parts(&self, arguments: Interval<R>) -> impl Iterator<Item = (&Chart<R>, f64, f64)> {
+        self.curve.charts.iter().filter_map(move |chart| {
+            let t = (arguments - chart.origin.value) * Interval::point(chart.direction);
+            let (lo, hi) = (t.lo().max(0.0), t.hi().min(chart.length.map_or(f64::INFINITY, Interval::hi)));
+            (lo < hi).then_some((chart, lo, hi))
+        })
+    }
+
+    /// A bound on the curve's norm over some arguments, which is finite only close to anchors.
+    pub fn norm_at_pole(&self, arguments: Interval<R>, power: &Power<R>) -> Up<R> {
+        let norm = |(chart, _, hi): (&Chart<R>, f64, f64)| {
+            let end = End::around(0.0, hi)?;
+            let envelope = chart.envelope(end);
+            envelope.tail.norm(&envelope.outcome.as_ref().ok()?.value, end.jacobian(), power).ok()
+        };
+        let norms = self.parts(arguments).map(|part| norm(part).unwrap_or(Interval::NONNEGATIVE));
+        norms.fold(Up::ZERO, |sum, norm| sum + norm.magnitude())
     }
 
     fn outermost(&self, direction: f64) -> &Chart<R> {
@@ -68,8 +84,8 @@ impl<R: Rounding> Shape<R> {
         let bound = || {
             let envelope = chart.envelope(end);
             let series = &envelope.outcome.as_ref().ok()?.value;
-            let one = Power { finite: Some(Known::ONE), inverse: Interval::ONE };
-            let mass = envelope.tail.norm(series, end.jacobian(), &one).ok()?;
+
+            let mass = envelope.tail.norm(series, end.jacobian(), &Power::ONE).ok()?;
             Some(TailBound { supremum: envelope.tail.range(series).magnitude(), mass: mass.magnitude() })
         };
         let mut tails = self.tails.lock().unwrap_or_else(PoisonError::into_inner);

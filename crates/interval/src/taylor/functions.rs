@@ -31,7 +31,18 @@ impl<R: Rounding> Model<R> {
         if function == Function::Positive {
             return self.range.call(function).map(|_| *self);
         }
-        Some(self.expanded(self.range.call(function)?, || self.series(function)))
+        // These cost MPFR calls at both ends, which a good series makes needless.
+        let codomain = match function {
+            Function::Sin | Function::Cos | Function::Erf => Interval::of([-1.0, 1.0]),
+            Function::Erfc => Interval::of([0.0, 2.0]),
+            _ => return Some(self.expanded(self.range.call(function)?, || self.series(function))),
+        };
+        match (!self.is_flat()).then(|| self.series(function)).flatten() {
+            Some(series) if series.radius.total.get() < 1e-3 * series.swing.get() => {
+                Some(series.within(codomain))
+            }
+            series => Some(self.expanded(self.range.call(function)?, || series)),
+        }
     }
 
     pub fn pow(&self, exponent: Interval<R>) -> Option<Self> {
@@ -120,7 +131,7 @@ impl<R: Rounding> Model<R> {
         }
         let (cosine, sine) = (Poly::full(cosine), Poly::full(sine));
         let radius = defect(&cosine, -1.0, &rate, &sine) + defect(&sine, 1.0, &rate, &cosine) + self.radius;
-        let (sin, cos) = (self.centre().call(Function::Sin)?, self.centre().call(Function::Cos)?);
+        let [sin, cos] = Interval::sin_cos(self.poly.constant());
         let (in_phase, quadrature) = if function == Function::Sin { (sin, cos) } else { (cos, -sin) };
         let part = |poly, factor| Self::new(poly, radius, Interval::ENTIRE).scaled(factor);
         Some(part(cosine, in_phase).add(&part(sine, quadrature)))

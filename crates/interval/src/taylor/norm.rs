@@ -17,6 +17,8 @@ pub struct Power<R> {
 }
 
 impl<R: Rounding> Power<R> {
+    pub const ONE: Self = Self { finite: Some(Known::ONE), inverse: Interval::ONE };
+
     pub fn new(p: Exponent) -> Self {
         let finite = p.finite().map(Known::number);
         let inverse = finite.as_ref().map_or(Interval::ZERO, |p| p.value.recip().meet(Interval::UNIT));
