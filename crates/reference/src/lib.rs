@@ -1,1 +1,42 @@
-//! The high-precision reference of mixcert.
+//! The quantities in the proof of Theorem 1, computed on MPFR at any precision.
+//!
+//! Every value is an [`Estimate`]: accurate, but not rigorous. The crate shares only the problem with the
+//! certified and the fast code, so its agreement with them means something.
+//!
+//! ```
+//! use mixcert_model::{Exponent, Kernel};
+//! use mixcert_reference::{Density, convolution};
+//!
+//! let target = Density::of_target(&"exp(-abs(x))".parse()?, 64)?;
+//! let kernel = Density::of_kernel(&Kernel::GAUSSIAN, 64)?;
+//! assert_eq!(format!("{:.12}", target.norm(Exponent::two())), "0.500000000000");
+//! let smoothed = convolution(&kernel.dilated(4.0), &target);
+//! assert_eq!(format!("{:.6}", smoothed.at_f64(0.0)), "0.414032");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod audit;
+mod curve;
+mod cuts;
+mod density;
+mod error;
+mod estimate;
+mod greedy;
+mod landmarks;
+mod norm;
+mod precision;
+mod program;
+mod quadrature;
+mod search;
+mod size;
+mod smoothing;
+mod table;
+
+pub use audit::{Audit, MAX_AUDIT_COMPONENTS, Progress, audit};
+pub use curve::Curve;
+pub use density::Density;
+pub use error::ReferenceError;
+pub use estimate::Estimate;
+pub use greedy::{Greedy, lemma_7_factor};
+pub use precision::{BITS, DEFAULT_BITS};
+pub use smoothing::{absolute_moment, convolution, jensen_step, minkowski_step, modulus};

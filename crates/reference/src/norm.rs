@@ -1,0 +1,90 @@
+//! Integrals and L^p norms (Section 2 of the paper).
+
+use std::cell::RefCell;
+
+use mixcert_model::Exponent;
+use rug::Float;
+
+use crate::cuts::gap;
+use crate::precision::Precision;
+use crate::quadrature::{Integral, Quadrature};
+use crate::size::Size;
+use crate::{Curve, Estimate, search};
+
+/// The precision of the integral whose nodes show where the peaks are.
+const SAMPLING: Precision = Precision(32);
+
+impl Curve {
+    /// ∫ f.
+    pub fn integral(&self) -> Estimate {
+        Quadrature::new(&|x| self.at(x), self.precision).over(&self.cuts).value
+    }
+
+    /// ‖f‖_p. It reaches no digits if f is not in L^p.
+    pub fn norm(&self, p: Exponent) -> Estimate {
+        match p.finite() {
+            Some(p) => self.finite_norm(&Estimate::of_number(p, self.precision.working()).value).0,
+            None => self.supremum(),
+        }
+    }
+
+    /// (∫ |f|^p)^(1/p), and the integral under the root.
+    pub(crate) fn finite_norm(&self, p: &Float) -> (Estimate, Integral) {
+        let integral = Quadrature::new(&|x| self.at(x), self.precision).absolute_power(p).over(&self.cuts);
+        (integral.value.power(&p.clone().recip(), self.precision.working()), integral)
+    }
+
+    /// The essential supremum of |f|: a limit at a cut, or a peak between two.
+    fn supremum(&self) -> Estimate {
+        let (height, precision) = (|x: &Float| self.at(x).abs(), self.precision);
+        let samples = RefCell::new(Vec::new());
+        let record = |x: &Float| {
+            let value = height(x);
+            samples.borrow_mut().push((precision.position(x), value.size()));
+            self.at(x)
+        };
+        Quadrature::new(&record, SAMPLING.min(precision)).over(&self.cuts);
+        let mut samples: Vec<(Float, Size)> = samples.take();
+        samples.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let highest = samples
+            .iter()
+            .map(|sample| sample.1)
+            .filter(|size| *size < Size::INFINITE)
+            .fold(Size::ZERO, Size::max);
+
+        let mut candidates = Vec::new();
+        for cell in self.cuts.points().windows(2) {
+            let [lo, hi] = [&cell[0].at, &cell[1].at];
+            let length = gap(lo, hi).min(Size::of(&self.cuts.span()));
+            let ends = [(lo, 1), (hi, -1)].into_iter().filter(|(end, _)| end.is_finite());
+            candidates.extend(ends.map(|(end, inwards)| self.limit(end, inwards, length)));
+            let inside =
+                &samples[samples.partition_point(|at| at.0 <= *lo)..samples.partition_point(|at| at.0 < *hi)];
+            let is_peak = |three: &&[(Float, Size)]| {
+                let [before, top, after] = [0, 1, 2].map(|index| three[index].1);
+                top > highest.halved(1) && top >= before.max(after) && top.0 > before.min(after).0 + 1e-13
+            };
+            let peaks =
+                inside.windows(3).filter(is_peak).map(|three| [three[0].0.clone(), three[2].0.clone()]);
+            candidates.extend(peaks.map(|ends| search::maximum(height, ends, precision.0 / 2 + 4).1));
+        }
+        let best = candidates.iter().max_by(|a, b| a.value.total_cmp(&b.value)).cloned();
+        let best = best.unwrap_or_else(Estimate::zero);
+        // A lower candidate may be the true one, if its error reaches that far.
+        let rivals = candidates.iter().filter(|rival| rival.error >= (&best - rival).size());
+        let error = rivals.map(|rival| rival.error).fold(Size::ZERO, Size::max);
+        best.widened(error)
+    }
+
+    /// The limit of |f| at a cut from one side. Its error is the change over the last stretch.
+    fn limit(&self, end: &Float, inwards: i32, length: Size) -> Estimate {
+        let fine = self.precision.fine();
+        let [nearer, further] = [fine * 3 / 4, fine / 2].map(|halvings| {
+            let offset = length.halved(halvings).max(Size::of(end).halved(fine - 24)).min(length.halved(1));
+            let offset = Float::with_val(32, offset.0).exp2() * inwards;
+            self.at(&self.precision.position(end + &offset)).abs()
+        });
+        let change = (&nearer - &further).size();
+        nearer.widened(change.doubled(1.0))
+    }
+}

@@ -1,0 +1,246 @@
+//! The tanh-sinh sum over one interval, or the exp-sinh sum over a half-line.
+
+use rug::Float;
+
+use super::rule::{FIRST_LEVEL, Node};
+use super::{Quadrature, roots};
+use crate::Estimate;
+use crate::size::Size;
+
+/// What is remembered of one evaluation.
+#[derive(Clone, Copy)]
+pub(super) struct Sample {
+    /// Where in the rule it was: the level and the index.
+    node: (u32, usize),
+    /// The rule's variable: negative towards the left end, or towards the finite end of a half-line.
+    pub t: f64,
+    /// The sign of g, unless its error hides it.
+    pub is_negative: Option<bool>,
+    /// |g|.
+    pub height: Size,
+    /// The term of the sum, before it is multiplied by the step.
+    pub term: Size,
+    /// The distance to the nearer end.
+    offset: Size,
+}
+
+pub(super) struct Cell {
+    pub lo: Float,
+    pub hi: Float,
+    /// The lengths of the neighbours. What made one short may spill over, so the nodes come that close.
+    pub beside: [Size; 2],
+    /// The length, or the distance of a half-line's middle node from its end.
+    scale: Float,
+    bits: u32,
+    pub level: u32,
+    /// In order of t.
+    pub samples: Vec<Sample>,
+    /// Terms are negligible beyond these two values of |t|.
+    reach: [f64; 2],
+    sum: Float,
+    /// The sum of the errors of the terms.
+    errors: Size,
+    /// What lies closer to an end, or further out, than the nodes can go.
+    truncation: Size,
+    /// The integral of the absolute value.
+    pub mass: Size,
+    doubt: Size,
+}
+
+impl Cell {
+    pub fn new(job: &Quadrature, lo: Float, hi: Float, beside: [Size; 2], tail_scale: &Float) -> Self {
+        let bits = job.precision.working();
+        // The nodes' distances are taken from the nearer end, so the length need not be exact.
+        let length = Float::with_val(bits, &hi - &lo);
+        let scale = if length.is_finite() { length } else { Float::with_val(bits, tail_scale) };
+        let [errors, truncation, mass, doubt] = [Size::ZERO; 4];
+        let (level, sum, samples) = (FIRST_LEVEL, Float::new(bits), Vec::with_capacity(64));
+        let mut cell = Self {
+            lo,
+            hi,
+            beside,
+            scale,
+            bits: job.precision.0,
+            level,
+            samples,
+            reach: [0.0; 2],
+            sum,
+            errors,
+            truncation,
+            mass,
+            doubt,
+        };
+        let mut even = Float::new(bits);
+        for side in 0..2 {
+            cell.walk_outwards(job, side, &mut even);
+        }
+        cell.samples.sort_by(|a, b| a.t.total_cmp(&b.t));
+        let negligible =
+            cell.samples.iter().map(|sample| sample.term).sum::<Size>().halved(job.precision.0 + 8);
+        let matters = |sample: &&Sample| sample.term > negligible;
+        for (side, sign) in [-1.0, 1.0].into_iter().enumerate() {
+            let furthest =
+                cell.samples.iter().filter(matters).map(|sample| sign * sample.t).fold(2.0, f64::max);
+            cell.reach[side] = cell.reach[side].min(furthest + 0.25);
+        }
+        cell.assess(job, &even);
+        cell
+    }
+
+    /// Adds the first level's nodes on one side, until they are close to the end and no longer matter.
+    fn walk_outwards(&mut self, job: &Quadrature, side: usize, even: &mut Float) {
+        let (mut recent, mut total) =
+            ([Size::ZERO; 2], self.samples.iter().map(|sample| sample.term).sum::<Size>());
+        let neighbour = match (self.is_infinite(), side) {
+            (false, _) => self.beside[side],
+            (true, 0) => self.beside[usize::from(self.lo.is_infinite())],
+            (true, _) => Size::INFINITE,
+        };
+        let depth = Size::ONE.halved(job.depth).min(neighbour / Size::of(&self.scale));
+        for (index, node) in job.rule.level(FIRST_LEVEL).iter().enumerate().skip(side) {
+            let Some(term) = self.add(job, side, (FIRST_LEVEL, index)) else {
+                if node.t < 2.0 && !self.is_sliver(job) {
+                    self.truncation = Size::INFINITE;
+                }
+                break;
+            };
+            if index % 2 == 0 {
+                *even += &term.value;
+            }
+            self.reach[side] = node.t;
+            recent = [recent[1], term.size()];
+            total += recent[1];
+            let is_deep = Size::of(&node.ratio) < depth;
+            if is_deep && recent[1] <= total.halved(job.precision.0 + 4).max(term.error) {
+                return;
+            }
+        }
+        // The terms fall faster than geometrically, if the integral converges at all.
+        let ratio = (recent[1] / recent[0]).to_f64();
+        let rest = if ratio < 1.0 { Size::of_f64(1.0 / (1.0 - ratio)) } else { Size::INFINITE };
+        if !self.is_sliver(job) {
+            self.truncation += recent[1] * rest;
+        }
+    }
+
+    /// Whether the cell is too short for positions to resolve it.
+    fn is_sliver(&self, job: &Quadrature) -> bool {
+        !self.is_infinite() && Size::of(&self.scale) < Size::of(&self.lo).halved(job.precision.fine() - 64)
+    }
+
+    /// Halves the step.
+    pub fn refine(&mut self, job: &Quadrature) {
+        let previous = self.sum.clone();
+        self.level += 1;
+        for side in 0..2 {
+            let count = job.rule.level(self.level).partition_point(|node| node.t < self.reach[side]);
+            for index in 0..count {
+                if self.add(job, side, (self.level, index)).is_none() {
+                    self.truncation = Size::INFINITE;
+                }
+            }
+        }
+        self.samples.sort_by(|a, b| a.t.total_cmp(&b.t));
+        self.assess(job, &previous);
+    }
+
+    /// Compares the sum with the one that has twice the step.
+    fn assess(&mut self, job: &Quadrature, previous: &Float) {
+        let change = Size::of(&(self.sum.clone() - previous - previous));
+        self.mass = self.samples.iter().map(|sample| sample.term).sum::<Size>().halved(self.level);
+        self.doubt = (change + roots::doubt(job, self)).halved(self.level);
+    }
+
+    /// Adds one term, unless its position cannot be told from the end or the function is undefined there.
+    fn add(&mut self, job: &Quadrature, side: usize, (level, index): (u32, usize)) -> Option<Estimate> {
+        let (node, bits) = (&job.rule.level(level)[index], job.precision.working());
+        let (x, offset, weight) = self.place(job, side, node);
+        let offset = Size::roughly(&offset);
+        if offset < Size::roughly(&x).halved(job.precision.fine() - 32) {
+            return None;
+        }
+        let value = job.evaluate(&x);
+        let height = value.size();
+        if height + value.error == Size::INFINITE {
+            return None;
+        }
+        let is_negative = (height > value.error.doubled(1.0)).then(|| value.value.is_sign_negative());
+        let value = match job.power {
+            None => value,
+            Some(p) if *p == 1 => value.abs(),
+            Some(p) if *p == 2 => value.product(&value, bits),
+            Some(p) => value.abs().power(p, bits),
+        };
+        let term = value.product(&Estimate::exact(weight), bits);
+        self.sum += &term.value;
+        self.errors += term.error;
+        let t = if side == 0 { -node.t } else { node.t };
+        self.samples.push(Sample { node: (level, index), t, is_negative, height, term: term.size(), offset });
+        Some(term)
+    }
+
+    /// A node's position, its distance from the end that it is measured from, and its weight.
+    fn place(&self, job: &Quadrature, side: usize, node: &Node) -> (Float, Float, Float) {
+        let scale = self.scale.clone();
+        let (offset, weight, is_from_left) = if self.is_infinite() {
+            let offset = if side == 0 { scale * &node.ratio } else { scale / &node.ratio };
+            (offset.clone(), offset * &node.speed, self.lo.is_finite())
+        } else {
+            (scale.clone() * &node.near, scale * &node.weight, side == 0)
+        };
+        let position = job.precision;
+        let x = if is_from_left {
+            position.position(&self.lo + &offset)
+        } else {
+            position.position(&self.hi - &offset)
+        };
+        (x, offset, weight)
+    }
+
+    pub fn position(&self, job: &Quadrature, sample: &Sample) -> Float {
+        self.place(job, usize::from(sample.t > 0.0), &job.rule.level(sample.node.0)[sample.node.1]).0
+    }
+
+    pub fn is_infinite(&self) -> bool {
+        self.lo.is_infinite() || self.hi.is_infinite()
+    }
+
+    /// Where to split. If the mass is crowded against one end, this halves the orders of magnitude.
+    pub fn middle(&self) -> Float {
+        let largest = self.samples.iter().max_by(|a, b| a.term.0.total_cmp(&b.term.0));
+        let (t, offset) = largest.map_or((0.0, Size::of(&self.scale).halved(1)), |at| (at.t, at.offset));
+        let (offset, is_from_left) = if self.is_infinite() {
+            // A light tail is cut off where it has become negligible, and a heavy one a long way out.
+            let matters = |sample: &&Sample| sample.term > self.mass.halved(self.bits);
+            let last = self.samples.iter().rfind(matters).map_or(offset, |sample| sample.offset);
+            (last.max(offset.doubled(1.5)).min(offset.doubled(6.0)), self.lo.is_finite())
+        } else {
+            let half = Size::of(&self.scale).halved(1);
+            ((offset.doubled(1.5).min(half) * half).pow(0.5), t < 0.0)
+        };
+        let offset = Float::with_val(self.lo.prec(), Float::with_val(32, offset.0).exp2());
+        if is_from_left { offset + &self.lo } else { -offset + &self.hi }
+    }
+
+    /// The scale for the half-line that is left after a split at the given points.
+    pub fn scale_beyond(&self, points: &[Float]) -> Float {
+        let end = if self.lo.is_finite() { &self.lo } else { &self.hi };
+        let distances = points.iter().map(|point| Float::with_val(64, point - end).abs());
+        distances.fold(Float::new(64), |longest, distance| longest.max(&distance))
+    }
+
+    /// The error that refining would reduce.
+    pub fn doubt(&self) -> Size {
+        self.doubt
+    }
+
+    /// The error that refining would leave.
+    pub fn noise(&self) -> Size {
+        self.errors.halved(self.level) + self.truncation
+    }
+
+    pub fn estimate(&self) -> Estimate {
+        let rounding = self.mass.halved(self.sum.prec() - 8);
+        Estimate { value: self.sum.clone() >> self.level, error: self.doubt + self.noise() + rounding }
+    }
+}
