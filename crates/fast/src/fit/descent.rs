@@ -84,6 +84,7 @@ impl Descent {
         mut step: Step,
         promised: f64,
     ) -> Option<(State, usize)> {
+        // Kinks move the nodes, so that residuals cannot be compared. Their valleys are gentler anyway.
         let limit = if problem.basis.kinks.is_empty() { 5 } else { 0 };
         let mut best: Option<(State, usize)> = None;
         for corrections in 0..=limit {
@@ -95,7 +96,7 @@ impl Descent {
             if best.as_ref().is_some_and(|(best, _)| trial.norm >= best.norm) {
                 break;
             }
-            let is_last = corrections == limit || self.gain(&trial) > 0.8 * promised;
+            let is_last = corrections == limit || self.gain(&trial) > 0.75 * promised;
             if !is_last {
                 damped.correct(&mut step, &trial.residual);
             }

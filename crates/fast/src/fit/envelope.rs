@@ -4,8 +4,12 @@
 //! consecutive. So each row is one run of blocks up to the diagonal, and Cholesky's method fills in nothing.
 
 use nalgebra::{DMatrix, Matrix3, SMatrix, Vector3};
+use wide::f64x4;
 
 use super::jacobian::Strip;
+
+/// The vectors of four nodes that the QR factorisation takes in at a time.
+const SLAB: usize = 12;
 
 /// The lower triangle of a block matrix.
 #[derive(Clone, Debug)]
@@ -65,26 +69,57 @@ impl Envelope {
 
     /// The same factor from a QR factorisation of the strips, which does not square the condition number.
     pub fn orthogonalise(&self, strips: &[Strip], damping: &[Vector3<f64>]) -> Option<Factor> {
-        let (nodes, count) = (4 * strips.last()?.end(), 3 * strips.len());
-        let mut tall = DMatrix::zeros(count + nodes, count);
-        for (index, (strip, damping)) in strips.iter().zip(damping).enumerate() {
-            for coordinate in 0..3 {
-                let mut column = tall.column_mut(3 * index + coordinate);
-                column[3 * index + coordinate] = damping[coordinate].sqrt();
-                let entries = column.as_mut_slice()[count + 4 * strip.start..].as_chunks_mut().0;
-                entries
-                    .iter_mut()
-                    .zip(&strip.rows)
-                    .for_each(|(four, row)| *four = row[coordinate].to_array());
+        let roots: Vec<f64> =
+            damping.iter().flat_map(|damping| damping.iter().map(|entry| entry.sqrt())).collect();
+        let mut lower = DMatrix::from_diagonal(&roots.into());
+        for start in (0..strips.last()?.end()).step_by(SLAB) {
+            let mut slab = Vec::new();
+            for (index, strip) in strips
+                .iter()
+                .enumerate()
+                .filter(|(_, strip)| strip.start < start + SLAB && start < strip.end())
+            {
+                let row = |offset: usize| strip.rows.get((start + offset).wrapping_sub(strip.start));
+                let column =
+                    |at: usize| std::array::from_fn(|offset| row(offset).map_or(f64x4::ZERO, |row| row[at]));
+                slab.extend((0..3).map(|at| (3 * index + at, column(at))));
             }
+            absorb(&mut lower, &mut slab);
         }
-        let upper = tall.qr().unpack_r();
         let row = |row: usize| {
-            let block = |column: usize| upper.fixed_view::<3, 3>(3 * column, 3 * row).transpose();
+            let block = |column: usize| lower.fixed_view::<3, 3>(3 * row, 3 * column).into_owned();
             let inverse = block(row).solve_lower_triangular(&Matrix3::identity())?;
             Some((self.first(row)..row).map(block).chain([inverse]).collect())
         };
         Some(Factor(Self { rows: (0..strips.len()).map(row).collect::<Option<_>>()? }))
+    }
+}
+
+/// Folds a slab of rows, given as its nonzero columns with their indices, into the transposed R factor.
+///
+/// Each Householder reflection touches only the parts that reach the slab, which a dense QR cannot exploit.
+fn absorb(lower: &mut DMatrix<f64>, mut slab: &mut [(usize, [f64x4; SLAB])]) {
+    let dot = |a: &[f64x4; SLAB], b: &[f64x4; SLAB]| {
+        let [even, odd] = (0..SLAB / 2).fold([f64x4::ZERO; 2], |[even, odd], at| {
+            [a[2 * at].mul_add(b[2 * at], even), a[2 * at + 1].mul_add(b[2 * at + 1], odd)]
+        });
+        (even + odd).reduce_add()
+    };
+    while let Some((&mut (index, pivot), rest)) = slab.split_first_mut() {
+        let mut row = lower.column_mut(index);
+        let length = -row[index].mul_add(row[index], dot(&pivot, &pivot)).sqrt().copysign(row[index]);
+        let head = row[index] - length;
+        let factor = 1.0 / (length * head);
+        row[index] = length;
+        for (other, column) in rest.iter_mut() {
+            let share = head.mul_add(row[*other], dot(&pivot, column)) * factor;
+            row[*other] += share * head;
+            column
+                .iter_mut()
+                .zip(&pivot)
+                .for_each(|(entry, pivot)| *entry = pivot.mul_add(f64x4::splat(share), *entry));
+        }
+        slab = rest;
     }
 }
 

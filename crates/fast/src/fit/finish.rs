@@ -2,6 +2,7 @@
 
 use super::Fit;
 use super::descent::Descent;
+use super::landmarks::shortest_decimal;
 use super::loss::Loss;
 use super::problem::{Part, Problem};
 use super::state::State;
@@ -46,10 +47,35 @@ pub(super) fn report(problem: &Problem, state: &State, count: usize) -> Fit {
         .flat_map(|part| part.images())
         .map(|image| problem.export(&image))
         .collect();
+    let measure = |rows: &[[f64; 3]]| {
+        let parts = rows.iter().map(|&row| problem.import(row)).collect();
+        State::new(problem, parts, state.loss, state.error(problem), 4)
+    };
+    let mut measured = measure(&components);
+    // A target that is itself a mixture was probably written with short numbers. Where its kernel has jumps,
+    // only those very numbers make the error vanish.
+    if measured.error(problem) < 1e-5 * problem.target.norm {
+        let short = shortened(problem, &components);
+        if let Some(exact) =
+            (short != components).then(|| measure(&short)).filter(|short| short.is_exact(problem))
+        {
+            (components, measured) = (short, exact);
+        }
+    }
     components.sort_by(|a, b| a[1].total_cmp(&b[1]).then(a[2].total_cmp(&b[2])));
-    let rounded = components.iter().map(|&row| problem.import(row)).collect();
-    let measured = State::new(problem, rounded, state.loss, state.error(problem), 4);
     Fit { components, estimated_error: measured.error(problem) * problem.error_unit() }
+}
+
+/// The rows with short decimals in place of the numbers that are very close to one.
+fn shortened(problem: &Problem, rows: &[[f64; 3]]) -> Vec<[f64; 3]> {
+    let short = |value: f64, size: f64| shortest_decimal(value, 1e-9 * size, 6);
+    let sum: f64 = rows.iter().map(|&[weight, ..]| short(weight, weight)).sum();
+    let row = |&[weight, location, scale]: &[f64; 3]| {
+        let is_limited = problem.options.scale_limit().is_some_and(|limit| scale * (1.0 + 1e-9) >= limit);
+        let weight = if (sum - 1.0).abs() <= 2.0 * f64::EPSILON { short(weight, weight) } else { weight };
+        [weight, short(location, scale), if is_limited { scale } else { short(scale, scale) }]
+    };
+    rows.iter().map(row).collect()
 }
 
 /// Repeats parts, sharing out their weight, if fewer components than were asked for do as well.

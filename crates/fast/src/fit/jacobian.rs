@@ -9,8 +9,9 @@ use mixcert_model::NamedKernel;
 use nalgebra::{Matrix3, Vector3};
 use wide::f64x4;
 
-use super::mesh::Mesh;
-use super::problem::{Part, Problem};
+use super::loss::vectors;
+use super::problem::Problem;
+use super::state::State;
 use crate::Shape;
 
 /// A part's three columns of the Jacobian, on the nodes where they are not negligible.
@@ -25,14 +26,15 @@ impl Strip {
     /// The columns times `roots`, on nodes that include `also`.
     pub fn new(
         problem: &Problem,
-        mesh: &Mesh,
-        part: &Part,
+        state: &State,
+        index: usize,
         roots: &[f64],
         also: Option<Range<usize>>,
     ) -> Self {
-        let Problem { basis, .. } = problem;
+        let (basis, mesh, part) = (&problem.basis, &state.mesh, &state.parts[index]);
         let shape = &basis.outline.shape;
-        let reaches: Vec<Range<usize>> = part.images().map(|image| mesh.reach(problem, &image)).collect();
+        let reaches: Vec<Range<usize>> =
+            part.images().map(|image| mesh.reach(problem, index, &image)).collect();
         let hull = reaches.iter().cloned().chain(also).reduce(|a, b| a.start.min(b.start)..a.end.max(b.end));
         let hull = hull.expect("a part has an image");
         let mut strip = Self { start: hull.start / 4, rows: vec![[f64x4::ZERO; 3]; hull.len() / 4] };
@@ -49,12 +51,13 @@ impl Strip {
                 _ => shape.slopes(&mut slopes),
             }
             let height = image.weight / basis.scale(&image);
-            let inputs =
-                [&points[..], &values, &slopes, &roots[reach.clone()]].map(|input| input.as_chunks::<4>().0);
-            for (index, row) in
-                strip.rows[reach.start / 4 - strip.start..][..reach.len() / 4].iter_mut().enumerate()
+            let inputs = vectors(&points)
+                .zip(vectors(&values))
+                .zip(vectors(&slopes))
+                .zip(vectors(&roots[reach.clone()]));
+            for (row, (((z, value), slope), root)) in
+                strip.rows[reach.start / 4 - strip.start..].iter_mut().zip(inputs)
             {
-                let [z, value, slope, root] = inputs.map(|input| f64x4::from(input[index]));
                 let factor = root * height;
                 row[0] += factor * value;
                 row[1] -= factor * slope * (side * basis.landmarks.width);
@@ -76,7 +79,7 @@ impl Strip {
                 sums[column] = row[column].mul_add(f64x4::from(*four), sums[column]);
             }
         }
-        sums.map(f64x4::reduce_add).into()
+        Vector3::new(sums[0].reduce_add(), sums[1].reduce_add(), sums[2].reduce_add())
     }
 
     /// The products of these columns, by rows of the result, with those of `other`.

@@ -10,6 +10,7 @@ use nalgebra::Vector3;
 
 use super::envelope::Envelope;
 use super::jacobian::Strip;
+use super::landmarks::Jump;
 use super::mesh::Mesh;
 use super::problem::{Part, Problem};
 
@@ -42,19 +43,50 @@ pub(super) fn edges(problem: &Problem, mesh: &Mesh, parts: &[Part]) -> Vec<Edge>
     edges.retain(|edge| !problem.options.symmetric || edge.at > 0.0);
     edges.sort_by(|a, b| a.at.total_cmp(&b.at));
     let places: Vec<f64> = edges.iter().map(|edge| edge.at).collect();
+    let mut slopes = places.clone();
+    problem.target.shape.slopes(&mut slopes);
     for (index, edge) in edges.iter_mut().enumerate() {
         let width = parts[edge.part].width;
+        // A low step on a steep slope is out of place long before it reaches its neighbours.
+        let next = mesh.nodes.partition_point(|&node| node < edge.at);
+        let longest = 1.0 * (edge.rise / slopes[index]).abs();
         let half_step = |neighbour: Option<&f64>| {
-            neighbour.map_or(width, |at| (at - edge.at).abs()).clamp(width / places.len() as f64, width) / 2.0
+            neighbour
+                .map_or(width, |at| (at - edge.at).abs())
+                .clamp(width / places.len() as f64, width)
+                .min(longest)
+                / 2.0
         };
         let ends = [
             edge.at - half_step(places.get(index.wrapping_sub(1))),
             edge.at + half_step(places.get(index + 1)),
         ];
         let [start, end] = ends.map(|end| mesh.nodes.partition_point(|&node| node < end));
-        edge.spread = start.saturating_sub(1)..(end + 1).min(mesh.nodes.len());
+        edge.spread = start.min(next.saturating_sub(2))..end.max(next + 2).min(mesh.nodes.len());
     }
     edges
+}
+
+/// Moves each edge that has come close to a like jump of the target onto it, and keeps the part's far edge.
+pub(super) fn snap(problem: &Problem, parts: &mut [Part]) {
+    let Problem { basis, target_jumps, constraints, .. } = problem;
+    for part in parts {
+        for jump in &basis.jumps {
+            let at = basis.place(part, jump.at);
+            let near = target_jumps.partition_point(|other| other.at < at - 3e-3 * part.width);
+            let is_met = |other: &&Jump| other.at < at + 3e-3 * part.width && other.rise * jump.rise > 0.0;
+            let Some(met) = target_jumps.get(near).filter(is_met) else { continue };
+            let far = basis
+                .jumps
+                .iter()
+                .map(|other| basis.place(part, other.at))
+                .max_by(|a, b| (a - at).abs().total_cmp(&(b - at).abs()));
+            if let Some(far) = far.filter(|&far| far != at && !constraints.is_widest(part)) {
+                part.width *= (met.at - far) / (at - far);
+            }
+            part.centre += met.at - basis.place(part, jump.at);
+        }
+    }
 }
 
 /// The whole vectors of nodes over which a part's edges are spread.
@@ -116,7 +148,7 @@ impl Scene<'_> {
             let beyond = if other_at > edge.at { other_rise } else { -other_rise };
             let slope = |shift: f64| self.density(left + shift) - self.density(right + shift);
             let corner = (slope(beyond) - slope(0.0)).abs();
-            let gap = (other_at - edge.at).abs().max(1e-15 * (edge.at.abs() + edge.motion.amax()));
+            let gap = (other_at - edge.at).abs().max(1e-7 * edge.motion.amax());
             0.25 * corner / gap
         };
         let targets = &self.problem.target_jumps;

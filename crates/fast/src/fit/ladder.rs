@@ -1,15 +1,21 @@
 //! The search over local optima: each size is grown from the one below and checked from the one above.
 
-use rayon::prelude::*;
+use mixcert_model::NamedKernel;
+use rand::SeedableRng;
+use rand::rngs::Xoshiro256PlusPlus;
 
-use super::descent::Descent;
 use super::loss::Loss;
-use super::problem::{Part, Problem, size};
+use super::problem::{Problem, size};
+use super::race::{Family, Race, best_of};
 use super::state::State;
-use super::{layouts, moves};
+use super::{layers, layouts, moves};
+use crate::Shape;
 
 /// Up to this size the ladder has every rung, and tries to improve each by pruning the next.
 const THOROUGH: usize = 24;
+
+/// The ladder ends after this many rungs in a row that bring nothing.
+const PATIENCE: usize = 5;
 
 /// The best mixtures found so far, by size.
 #[derive(Clone, Debug)]
@@ -19,28 +25,31 @@ pub(super) struct Ladder {
     best: Vec<Option<State>>,
     /// Each rung as it was when it was first complete, so that no answer depends on later questions.
     settled: Vec<(usize, State)>,
+    /// The lowest rung that may still be improved from above.
+    unsettled: usize,
     /// The last size that has been grown.
     top: usize,
     /// How many rungs in a row have brought nothing.
     idle: usize,
+    /// How many rungs in a row have merely continued the pattern of the one below.
+    regular: usize,
 }
 
 /// The size that follows a rung.
 pub(super) fn next_rung(size: usize) -> usize {
-    if size < THOROUGH { size + 1 } else { size + 2 * (size / 24) }
+    if size < THOROUGH { size + 1 } else { size + 2 * (size / 16) }
 }
 
 impl Ladder {
     pub fn new(problem: &Problem) -> Self {
         let p = problem.options.p.min(8.0);
         let loss = Loss { p, blur: if p < 2.0 { 0.3 * (2.0 - p) } else { 0.0 } };
-        Self { loss, best: vec![None], settled: Vec::new(), top: 0, idle: 0 }
+        Self { loss, best: vec![None], settled: Vec::new(), unsettled: 1, top: 0, idle: 0, regular: 0 }
     }
 
     /// The best mixture of at most `count` components. There is none if the constraints rule that out.
     pub fn reach(&mut self, problem: &Problem, count: usize, progress: &dyn Fn(usize)) -> Option<State> {
-        while !self.is_spent_below(count) && (self.top <= count.min(THOROUGH) || next_rung(self.top) <= count)
-        {
+        while self.idle < PATIENCE && self.unsettled <= count {
             self.climb(problem);
             progress(self.top.min(count));
         }
@@ -48,39 +57,51 @@ impl Ladder {
         if *rung == count || self.is_spent_below(count) {
             return Some(state.clone());
         }
-        self.grow(problem, &[state], count)
+        self.grow(problem, *rung, count, false).0
     }
 
     /// Whether the ladder ended, because more components stopped helping, at `count` or before.
     pub fn is_spent_below(&self, count: usize) -> bool {
-        self.idle >= 5 && self.settled.last().is_some_and(|(rung, _)| *rung <= count)
+        self.idle >= PATIENCE && self.settled.last().is_some_and(|(rung, _)| *rung <= count)
     }
 
     fn climb(&mut self, problem: &Problem) {
         let (below, top) = (self.top, next_rung(self.top));
         self.best.resize(top + 1, None);
         self.top = top;
-        self.best[top] = self.grow(problem, &self.parents(problem, below), top);
-        if top <= THOROUGH {
+        let (grown, is_regular) = self.grow(problem, below, top, self.regular > 0);
+        self.best[top] = grown;
+        self.regular = if is_regular { self.regular + 1 } else { 0 };
+        let is_doubtful = top <= THOROUGH && self.regular <= 1;
+        if is_doubtful {
+            self.shake(problem, top);
             self.revisit(problem, top);
         }
-        for rung in [below, top] {
-            let is_due = if rung < THOROUGH { rung == below } else { rung == top };
-            if let Some(state) = self.best[rung].clone().filter(|_| is_due) {
-                let gained = self
-                    .settled
-                    .last()
-                    .is_none_or(|(_, last)| state.score(problem) < 0.999 * last.score(problem));
-                self.idle = if gained { 0 } else { self.idle + 1 };
-                self.settled.push((rung, state));
+        let lookahead = if top >= THOROUGH { 0 } else { 1 + usize::from(is_doubtful) };
+        while self.unsettled + lookahead <= top {
+            if let Some(state) = self.best[self.unsettled].clone() {
+                let gained = self.settled.last().is_none_or(|(_, last)| state.improves_on(problem, last));
+                self.idle = if gained && self.idle < PATIENCE { 0 } else { self.idle + 1 };
+                self.settled.push((self.unsettled, state));
             }
+            self.unsettled = next_rung(self.unsettled);
         }
     }
 
-    /// The mixtures to grow from. A symmetric one may need two more components at once.
-    fn parents(&self, problem: &Problem, rung: usize) -> Vec<&State> {
-        let depth = if problem.options.symmetric { 2 } else { 1 };
-        self.best[..=rung].iter().rev().take(depth).flatten().collect()
+    /// Looks for a better optimum near a rung's.
+    fn shake(&mut self, problem: &Problem, rung: usize) {
+        let mut generator = Xoshiro256PlusPlus::seed_from_u64(rung as u64);
+        let rounds = if problem.basis.kinks.is_empty() { 1 } else { (40 / rung).min(5) };
+        for _ in 0..rounds {
+            let Some(state) = self.best[rung].as_ref().filter(|state| rung > 1 && !state.is_exact(problem))
+            else {
+                return;
+            };
+            let guesses = (0..4).map(|_| vec![layouts::shaken(&state.parts, &mut generator)]).collect();
+            let bars = [f64::INFINITY, 1.02 * state.score(problem)];
+            let shaken = Race { problem, loss: self.loss, error: state.error(problem), bars }.run(guesses);
+            self.best[rung] = best_of(problem, [self.best[rung].take(), shaken]);
+        }
     }
 
     /// Prunes downwards from `top` for as long as that beats the rung below, and then grows back.
@@ -96,8 +117,8 @@ impl Ladder {
                 return;
             }
             for rung in rung + 1..=top {
-                let grown = self.grow(problem, &self.parents(problem, rung - 1), rung);
-                self.best[rung] = best_of(problem, self.best[rung].take().into_iter().chain(grown));
+                let (grown, _) = self.grow(problem, rung - 1, rung, false);
+                self.best[rung] = best_of(problem, [self.best[rung].take(), grown]);
             }
         }
     }
@@ -106,101 +127,80 @@ impl Ladder {
     fn prune(&mut self, problem: &Problem, rung: usize) -> Option<usize> {
         let state = self.best[rung].as_ref().filter(|state| state.parts.len() > 1)?;
         let guesses = moves::prunings(problem, state, 2);
-        let error = self.best[rung - 1].as_ref()?.error(problem);
-        let pruned = self.race(
-            problem,
-            vec![guesses],
-            error,
-            self.best[rung - 1].as_ref().map(|state| state.score(problem)),
-        )?;
+        let rival = self.best[rung - 1].as_ref()?;
+        let bars = [f64::INFINITY, rival.score(problem)];
+        let pruned =
+            Race { problem, loss: self.loss, error: rival.error(problem), bars }.run(vec![guesses])?;
         let lower = size(&pruned.parts);
         let is_better =
             self.best[lower].as_ref().is_none_or(|held| pruned.score(problem) < 0.99 * held.score(problem));
         is_better.then(|| {
             for held in &mut self.best[lower..rung] {
-                *held = best_of(problem, held.take().into_iter().chain([pruned.clone()]));
+                *held = best_of(problem, [held.take(), Some(pruned.clone())]);
             }
             lower
         })
     }
 
-    /// The best mixture of at most `count` components that comes of the parents, or else the best parent.
-    fn grow(&self, problem: &Problem, parents: &[&State], count: usize) -> Option<State> {
-        if let Some(exact) = parents.iter().find(|parent| parent.is_exact(problem)) {
-            return Some((*exact).clone());
-        }
-        let mut families = Vec::new();
-        if count <= 4 || count.is_power_of_two() || !problem.basis.kinks.is_empty() && count <= THOROUGH {
-            families.push(vec![layouts::on_quantiles(problem, count)]);
-        }
-        let breadth = if count <= THOROUGH { 2 } else { 1 };
-        for parent in parents {
-            let parts = &parent.parts;
-            families.push(Vec::from_iter(layouts::along_centres(problem, parts, count)));
-            families.push(Vec::from_iter(layouts::along_widths(parts, count)));
-            for lists in [moves::fillings(problem, parent), moves::splits(problem, parent)] {
-                let mut family: Vec<Vec<Part>> = Vec::new();
-                for list in lists {
-                    let mut guesses: Vec<_> = (0..list.len().min(2 * breadth))
-                        .filter_map(|skip| moves::apply(parts, &list[skip..], count))
-                        .collect();
-                    guesses.dedup();
-                    family.extend(guesses.into_iter().take(breadth));
-                }
-                families.push(family);
-            }
-        }
-        let error = parents.first().map_or(0.1 * problem.target.norm, |parent| 0.5 * parent.error(problem));
-        let mut grown = self.race(problem, families, error, None);
-        if parents.is_empty()
-            && let Some(first) = &grown
-        {
-            // One component may do better on a single peak than across all of them.
-            let alone = |list: Vec<moves::Move>| {
-                (0..list.len().min(3)).filter_map(|skip| moves::apply(&[], &list[skip..], count)).collect()
-            };
-            let rival = self.race(problem, moves::fillings(problem, first).map(alone).into(), error, None);
-            grown = best_of(problem, grown.into_iter().chain(rival));
-        }
-        best_of(problem, grown.into_iter().chain(parents.iter().map(|&parent| parent.clone())))
+    /// Whether `score` at `count` continues the fall of the error on the way to `rung`, no faster or slower.
+    fn is_on_pace(&self, problem: &Problem, rung: usize, count: usize, score: f64) -> bool {
+        let Some((earlier, Some(before))) =
+            self.best[..rung].iter().enumerate().rfind(|(_, state)| state.is_some())
+        else {
+            return false;
+        };
+        let now = self.best[rung].as_ref().map_or(f64::NAN, |state| state.score(problem));
+        let pace = |from: f64, to: f64, sizes: usize| (from / to).ln() / sizes as f64;
+        let change = pace(now, score, count - rung) / pace(before.score(problem), now, rung - earlier);
+        // A kernel with kinks has too many optima for any one pattern to be trusted.
+        problem.basis.kinks.is_empty() && (0.8..1.08).contains(&change)
     }
 
-    /// Runs every guess a few steps, the best of each family some more, and the winner to the end, unless
-    /// it has no prospect of beating `rival`.
-    fn race(
-        &self,
-        problem: &Problem,
-        families: Vec<Vec<Vec<Part>>>,
-        error: f64,
-        rival: Option<f64>,
-    ) -> Option<State> {
-        let by_score = |a: &(usize, Descent), b: &(usize, Descent)| {
-            a.1.state.score(problem).total_cmp(&b.1.state.score(problem))
+    /// The best mixture of at most `count` components that comes of `rung`, and whether it merely
+    /// continues that rung's pattern.
+    fn grow(&self, problem: &Problem, rung: usize, count: usize, was_regular: bool) -> (Option<State>, bool) {
+        // A symmetric mixture may need two more components at once.
+        let depth = if problem.options.symmetric && count == rung + 1 { 2 } else { 1 };
+        let parents: Vec<&State> = self.best[..=rung].iter().rev().take(depth).flatten().collect();
+        let open = |error| Race { problem, loss: self.loss, error, bars: [f64::INFINITY; 2] };
+        let Some(&parent) = parents.first() else {
+            return (first(open(0.1 * problem.target.norm), count), false);
         };
-        let start = |guess: Vec<Part>| {
-            let state = State::new(problem, problem.constraints.enforce(guess)?, self.loss, error, 1);
-            Some(Descent::new(state).run(problem, 4, 1e-3))
-        };
-        let heat = |(index, family): (usize, Vec<Vec<Part>>)| {
-            let runners: Vec<(usize, Descent)> =
-                family.into_par_iter().filter_map(start).map(|d| (index, d)).collect();
-            runners.into_iter().min_by(by_score).map(|(i, descent)| (i, descent.run(problem, 8, 1e-3)))
-        };
-        let mut finalists: Vec<(usize, Descent)> =
-            families.into_par_iter().enumerate().filter_map(heat).collect();
-        finalists.sort_by(by_score);
-        finalists.truncate(2);
-        let finalists: Vec<(usize, Descent)> =
-            finalists.into_par_iter().map(|(i, descent)| (i, descent.run(problem, 12, 1e-3))).collect();
-        let (_, winner) = finalists.into_iter().min_by(by_score)?;
-        if rival.is_some_and(|rival| winner.state.score(problem) > rival) {
-            return None;
+        if parent.is_exact(problem) {
+            return (Some(parent.clone()), true);
         }
-        let state = winner.run(problem, 60, 1e-3).state;
-        Some(state)
+        let race = open(0.5 * parent.error(problem));
+        let continued = race.run(vec![
+            parents.iter().flat_map(|parent| layouts::continuations(problem, parent, count)).collect(),
+        ]);
+        let score = continued.as_ref().map_or(f64::INFINITY, |state| state.score(problem));
+        let is_on_pace = self.is_on_pace(problem, rung, count, score);
+        let is_trusted = is_on_pace && was_regular;
+
+        // A pattern that keeps its pace yields only to a change that beats it at once.
+        let breadth = if is_trusted || count > THOROUGH { 1 } else { 2 };
+        let mut families: Vec<Family> =
+            parents.iter().flat_map(|parent| moves::families(problem, parent, count, breadth)).collect();
+        if !is_trusted {
+            families.push(vec![layouts::on_quantiles(problem, count)]);
+        }
+        if problem.basis.outline.shape == Shape::Named(NamedKernel::Uniform) {
+            families.push(Vec::from_iter(layers::layered(problem, parent, count)));
+        }
+        let bars = [if is_trusted { score } else { f64::INFINITY }, 1.03 * score];
+        let changed = Race { bars, ..race }.run(families);
+        let is_regular =
+            is_on_pace && changed.as_ref().is_none_or(|state| state.score(problem) > 0.99 * score);
+        (best_of(problem, [continued, changed, Some(parent.clone())]), is_regular)
     }
 }
 
-fn best_of(problem: &Problem, states: impl Iterator<Item = State>) -> Option<State> {
-    states.min_by(|a, b| a.score(problem).total_cmp(&b.score(problem)))
+/// The lowest rung. One component may do better on a single peak than across all of them.
+fn first(race: Race, count: usize) -> Option<State> {
+    let across = race.run(vec![vec![layouts::on_quantiles(race.problem, count)]])?;
+    let alone = |list: Vec<moves::Move>| {
+        (0..list.len().min(3)).filter_map(|skip| moves::apply(&[], &list[skip..], count)).collect()
+    };
+    let peak = race.run(moves::fillings(race.problem, &across).map(alone).into());
+    best_of(race.problem, [Some(across), peak])
 }

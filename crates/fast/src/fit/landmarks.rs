@@ -27,7 +27,7 @@ impl Landmarks {
         let mut axes: Vec<f64> =
             probabilities.iter().map(|&tail| quantile(tail).midpoint(quantile(1.0 - tail))).collect();
         axes.sort_by(f64::total_cmp);
-        let axis = shortest_decimal(axes[axes.len() / 2], 1e-11 * width);
+        let axis = shortest_decimal(axes[axes.len() / 2], 1e-11 * width, 16);
         let slack = 1e-6 + 16.0 * f64::EPSILON * axis.abs() / width;
         let is_symmetric = probabilities.iter().all(|&tail| {
             let left = quantile(tail);
@@ -52,9 +52,9 @@ impl Landmarks {
     }
 }
 
-/// The number with the fewest digits within `slack` of `value`, so that an axis at 0 or ½ is exactly there.
-fn shortest_decimal(value: f64, slack: f64) -> f64 {
-    let rounded = (0..17).filter_map(|digits| format!("{value:.digits$e}").parse().ok());
+/// The number with the fewest digits within `slack` of `value`, or `value` if that needs too many.
+pub(super) fn shortest_decimal(value: f64, slack: f64, most_digits: usize) -> f64 {
+    let rounded = (0..most_digits).filter_map(|digits| format!("{value:.digits$e}").parse().ok());
     [0.0].into_iter().chain(rounded).find(|short: &f64| (short - value).abs() <= slack).unwrap_or(value)
 }
 

@@ -1,7 +1,11 @@
 //! Guesses for a mixture that place every component anew.
 
+use rand::RngExt;
+use rand::rngs::Xoshiro256PlusPlus;
+
 use super::landmarks::GAUSSIAN_QUARTILES;
 use super::problem::{Part, Problem, size};
+use super::state::State;
 use crate::Cumulative;
 
 /// Equal weights on the target's quantiles.
@@ -20,11 +24,45 @@ pub(super) fn on_quantiles(problem: &Problem, count: usize) -> Vec<Part> {
     fold(problem, (0..count).map(part).collect())
 }
 
-/// The same pattern with `count` components, taking them as a chain from left to right.
+/// The mixture's pattern continued to `count` components: that of the whole, and where it falls into
+/// separate groups, that of the group with the most loss.
 ///
 /// The best mixtures for a smooth target lie along one curve of weight, centre and width, whatever their
 /// number. To reach the next one from a split, every component would have to creep along that curve.
-pub(super) fn along_centres(problem: &Problem, parts: &[Part], count: usize) -> Option<Vec<Part>> {
+pub(super) fn continuations(problem: &Problem, state: &State, count: usize) -> Vec<Vec<Part>> {
+    let continued = |parts: &[Part], count| {
+        [along_centres(problem, parts, count), along_widths(parts, count)].into_iter().flatten()
+    };
+    let mut guesses: Vec<Vec<Part>> = continued(&state.parts, count).collect();
+    let groups = groups(&state.parts);
+    if groups.len() > 1 && !problem.options.symmetric {
+        let shares = state.shares();
+        let loss = |&[lo, hi]: &[f64; 2]| shares[state.mesh.between(lo, hi)].iter().sum::<f64>();
+        let [lo, hi] = groups.into_iter().max_by(|a, b| loss(a).total_cmp(&loss(b))).unwrap_or_default();
+        let (inside, outside): (Vec<Part>, Vec<Part>) =
+            state.parts.iter().partition(|part| (lo..=hi).contains(&part.centre));
+        guesses.extend(
+            continued(&inside, count - outside.len()).map(|inside| [inside, outside.clone()].concat()),
+        );
+    }
+    guesses
+}
+
+/// The separate intervals that the parts' bulks cover.
+fn groups(parts: &[Part]) -> Vec<[f64; 2]> {
+    let mut spans: Vec<[f64; 2]> =
+        parts.iter().map(|part| [-2.0, 2.0].map(|side| part.centre + side * part.width)).collect();
+    spans.sort_by(|a, b| a[0].total_cmp(&b[0]));
+    spans.dedup_by(|next, group| {
+        let overlaps = next[0] <= group[1];
+        group[1] = if overlaps { group[1].max(next[1]) } else { group[1] };
+        overlaps
+    });
+    spans
+}
+
+/// Takes the components as a chain from left to right.
+fn along_centres(problem: &Problem, parts: &[Part], count: usize) -> Option<Vec<Part>> {
     let mut chain: Vec<Part> = parts.iter().flat_map(|part| part.images()).collect();
     chain.sort_by(|a, b| a.centre.total_cmp(&b.centre));
     let narrowing = (chain.len() as f64 / count as f64).powf(0.3);
@@ -33,12 +71,25 @@ pub(super) fn along_centres(problem: &Problem, parts: &[Part], count: usize) -> 
     Some(fold(problem, chain))
 }
 
-/// The same for a chain from narrow to wide, if the components lie inside one another.
-pub(super) fn along_widths(parts: &[Part], count: usize) -> Option<Vec<Part>> {
+/// Takes the components as a chain from narrow to wide, if they lie inside one another.
+fn along_widths(parts: &[Part], count: usize) -> Option<Vec<Part>> {
     let mut chain = parts.to_vec();
     chain.sort_by(|a, b| a.width.total_cmp(&b.width));
     let is_nested = chain.windows(2).all(|two| (two[0].centre - two[1].centre).abs() < 2.0 * two[1].width);
     resample(&chain, count).filter(|_| is_nested && size(parts) == parts.len())
+}
+
+/// The same mixture with every coordinate jolted, by more or less according to the generator.
+pub(super) fn shaken(parts: &[Part], generator: &mut Xoshiro256PlusPlus) -> Vec<Part> {
+    let strength = 2.0 * generator.random_range(0.2..1.0);
+    let mut jolt = || strength * generator.random_range(-1.0..1.0_f64);
+    let shake = |part: &Part| Part {
+        weight: part.weight * jolt().exp(),
+        centre: jolt().mul_add(part.width, part.centre),
+        width: part.width * (0.6 * jolt()).exp(),
+        ..*part
+    };
+    parts.iter().map(shake).collect()
 }
 
 /// Interpolates a chain at `count` even steps, which reach slightly past its ends.
@@ -60,7 +111,10 @@ fn resample(chain: &[Part], count: usize) -> Option<Vec<Part>> {
         };
         Part::single(geometric(a.weight, b.weight), a.centre + advance * (b.centre - a.centre), width)
     };
-    Some((0..count).map(part).collect())
+    let mut parts: Vec<Part> = (0..count).map(part).collect();
+    let [before, after] = [chain, &parts].map(|parts| parts.iter().map(|part| part.weight).sum::<f64>());
+    parts.iter_mut().for_each(|part| part.weight *= before / after);
+    Some(parts)
 }
 
 /// In a symmetric fit, turns components that run from left to right into pairs.

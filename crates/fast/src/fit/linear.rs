@@ -31,12 +31,11 @@ pub(super) struct Linear<'a> {
 impl<'a> Linear<'a> {
     pub fn new(problem: &'a Problem, state: &'a State) -> Self {
         let State { parts, mesh, residual, loss, norm, .. } = state;
-        let model = loss.model(&mesh.weights, residual, problem.rule.slots.len(), *norm);
+        let model = loss.model(problem, mesh, residual, *norm);
         let mut edges = jumps::edges(problem, mesh, parts);
-        let strip = |(index, part)| {
-            (index, Strip::new(problem, mesh, part, &model.roots, jumps::spread_of(&edges, index)))
-        };
-        let mut strips: Vec<(usize, Strip)> = parts.iter().enumerate().map(strip).collect();
+        let strip =
+            |index| (index, Strip::new(problem, state, index, &model.roots, jumps::spread_of(&edges, index)));
+        let mut strips: Vec<(usize, Strip)> = (0..parts.len()).map(strip).collect();
         strips.sort_by_key(|(_, strip)| strip.end());
         let (order, mut strips): (Vec<usize>, Vec<Strip>) = strips.into_iter().unzip();
         let mut gradient: Step = strips.iter().map(|strip| strip.dot(&model.pulls)).collect();
@@ -52,7 +51,7 @@ impl<'a> Linear<'a> {
         // A step's nonlinear effect grows with the part's norm, and so should its price.
         let share = |&index: &usize| {
             let size = problem.amplitude(&parts[index], loss.p) * problem.basis.outline.norm / norm;
-            size.max(1e-3)
+            size.max(1.0)
         };
         let metric = order.iter().map(share).collect();
         Self { problem, state, order, gradient, strips, roots: model.roots, matrix, metric }
@@ -177,6 +176,7 @@ impl<'a> Damped<'a> {
                 break;
             }
         }
+        jumps::snap(self.linear.problem, &mut parts);
         constraints.enforce(parts)
     }
 

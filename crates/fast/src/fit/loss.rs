@@ -2,6 +2,9 @@
 
 use wide::f64x4;
 
+use super::mesh::Mesh;
+use super::problem::Problem;
+
 /// `base` ≥ 0 to a power, without a logarithm where there is a shorter way.
 #[inline]
 pub(super) fn power(base: f64x4, exponent: f64) -> f64x4 {
@@ -17,13 +20,15 @@ pub(super) fn power(base: f64x4, exponent: f64) -> f64x4 {
     }
 }
 
-fn vectors(values: &[f64]) -> impl Iterator<Item = f64x4> + Clone {
+/// The whole vectors of four in a slice.
+pub(super) fn vectors(values: &[f64]) -> impl Iterator<Item = f64x4> + Clone {
     values.as_chunks().0.iter().map(|&four| f64x4::from(four))
 }
 
-/// The norm `(∫ (r² + ε²)^(p/2))^(1/p)`, where ε is `blur` times the root mean square of r on the panel.
+/// The norm `(∫ (r² + ε²)^(p/2))^(1/p)` of a residual r, where ε is constant on each panel.
 ///
-/// Near p = 1 the blur rounds the corner of |r| at each root, on the residual's own local scale.
+/// Near p = 1, ε rounds the corner of |r| at each root. It is `blur` times the root mean square of r on the
+/// panel, so it follows the residual's local scale, with a little of the target for where r vanishes.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Loss {
     pub p: f64,
@@ -41,70 +46,61 @@ impl Loss {
         Self { p, blur: 0.0 }
     }
 
-    /// ε² on a panel, for a residual that is multiplied by `inverse`.
-    fn floor(&self, weights: &[f64], residual: &[f64], inverse: f64) -> f64 {
-        if self.blur == 0.0 {
-            0.0
-        } else {
-            self.blur.powi(2) * mean(weights, vectors(residual).map(|r| power(r * inverse, 2.0))) + 1e-200
+    /// Each panel's weights, residual and ε², with the residual measured in `unit`.
+    fn panels<'a>(
+        &self,
+        problem: &Problem,
+        mesh: &'a Mesh,
+        residual: &'a [f64],
+        unit: f64,
+    ) -> impl Iterator<Item = (&'a [f64], impl Iterator<Item = f64x4> + Clone + use<'a>, f64)> + use<'a> {
+        let (slots, blur, inverse) = (problem.rule.slots.len(), self.blur, 1.0 / unit);
+        let haze = 0.3 * mesh.error / problem.target.norm * inverse;
+        let panels = mesh.weights.chunks(slots).zip(mesh.target.chunks(slots)).zip(residual.chunks(slots));
+        panels.map(move |((weights, target), residual)| {
+            let residual = vectors(residual).map(move |r| r * inverse);
+            let squares =
+                residual.clone().zip(vectors(target)).map(|(r, value)| r * r + power(value * haze, 2.0));
+            (weights, residual, if blur > 0.0 { blur * blur * mean(weights, squares) + 1e-200 } else { 0.0 })
+        })
+    }
+
+    /// The norm of a residual, which is infinite if that holds a NaN.
+    pub fn norm(&self, problem: &Problem, mesh: &Mesh, residual: &[f64]) -> f64 {
+        let squares = vectors(&mesh.weights).zip(vectors(residual)).map(|(weight, r)| weight * r * r);
+        let square = squares.sum::<f64x4>().reduce_add();
+        let peak = || vectors(residual).map(f64x4::abs).fold(f64x4::splat(1e-100), f64x4::max).reduce_max();
+        match self.p {
+            _ if square.is_nan() => f64::INFINITY,
+            2.0 => square.sqrt(),
+            f64::INFINITY => peak(),
+            p => {
+                let (peak, mut sum) = (peak(), f64x4::ZERO);
+                for (weights, residual, floor) in self.panels(problem, mesh, residual, peak) {
+                    sum += vectors(weights)
+                        .zip(residual)
+                        .map(|(weight, r)| weight * power(r * r + floor, p / 2.0))
+                        .sum::<f64x4>();
+                }
+                peak * sum.reduce_add().powf(1.0 / p)
+            }
         }
     }
 
-    /// The norm of a residual on panels of `slots` nodes. It is infinite if the residual holds a NaN.
-    pub fn norm(&self, weights: &[f64], residual: &[f64], slots: usize) -> f64 {
-        let sum = |terms: &mut dyn Iterator<Item = f64x4>| terms.sum::<f64x4>().reduce_add();
-        let norm = if self.p == 2.0 {
-            vectors(weights)
-                .zip(vectors(residual))
-                .map(|(weight, r)| weight * r * r)
-                .sum::<f64x4>()
-                .reduce_add()
-                .sqrt()
-        } else if sum(&mut vectors(residual)).is_nan() {
-            f64::NAN
-        } else {
-            let peak = vectors(residual).map(f64x4::abs).fold(f64x4::splat(1e-300), f64x4::max).reduce_max();
-            let inverse = 1.0 / peak;
-            let panel = |(weights, residual): (&[f64], &[f64])| -> f64x4 {
-                let floor = self.floor(weights, residual, inverse);
-                let term = |(weight, r): (f64x4, f64x4)| {
-                    weight * power(power(r * inverse, 2.0) + floor, self.p / 2.0)
-                };
-                vectors(weights).zip(vectors(residual)).map(term).sum()
-            };
-            match self.p {
-                f64::INFINITY => peak,
-                p => {
-                    peak * sum(&mut weights.chunks(slots).zip(residual.chunks(slots)).map(panel))
-                        .powf(1.0 / p)
-                }
-            }
-        };
-        if norm.is_nan() { f64::INFINITY } else { norm }
-    }
-
     /// The model at a residual whose norm is `norm`.
-    pub fn model(&self, weights: &[f64], residual: &[f64], slots: usize, norm: f64) -> Model {
-        let inverse = 1.0 / norm;
-        let (mut roots, mut pulls) = (Vec::with_capacity(weights.len()), Vec::with_capacity(weights.len()));
-        let mut gains = Vec::with_capacity(slots / 4);
-        for (weights, residual) in weights.chunks(slots).zip(residual.chunks(slots)) {
-            let floor = self.floor(weights, residual, inverse);
+    pub fn model(&self, problem: &Problem, mesh: &Mesh, residual: &[f64], norm: f64) -> Model {
+        let (mut roots, mut pulls) = (Vec::with_capacity(residual.len()), Vec::with_capacity(residual.len()));
+        // Below p = 2 Newton's curvature is too small to trust, and that of reweighted least squares serves.
+        let bend = (self.p - 1.0).max(1.0);
+        let mut gains = Vec::new();
+        for (weights, residual, floor) in self.panels(problem, mesh, residual, norm) {
             gains.clear();
-            gains.extend(
-                vectors(residual).map(|r| power(power(r * inverse, 2.0) + floor, self.p / 2.0 - 1.0)),
-            );
+            gains.extend(residual.clone().map(|r| power(r * r + floor, self.p / 2.0 - 1.0)));
             let shared =
                 if floor > 0.0 { self.blur.powi(2) * mean(weights, gains.iter().copied()) } else { 0.0 };
-            for ((weight, r), gain) in vectors(weights).zip(vectors(residual)).zip(&gains) {
-                let r = r * inverse;
-                // Newton's curvature over that of reweighted least squares, kept away from zero near p = 1.
-                let bend = match floor {
-                    0.0 => f64x4::splat(self.p - 1.0),
-                    _ => ((r * r * (self.p - 1.0) + floor) / (r * r + floor)).max(f64x4::splat(0.2)),
-                };
+            for ((weight, r), gain) in vectors(weights).zip(residual).zip(&gains) {
                 let root = (weight * (*gain + shared) * bend).sqrt();
-                roots.extend((root * inverse).to_array());
+                roots.extend((root * (1.0 / norm)).to_array());
                 pulls.extend((root * r / bend).to_array());
             }
         }

@@ -1,22 +1,29 @@
 //! Quadrature nodes that resolve both the target and every component of one mixture.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::problem::{Part, Problem};
 
 /// Panels that follow a mixture's components. They serve until one of those has moved by about its width.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
+struct Plan {
+    /// The panels' edges, apart from the components' kinks.
+    edges: Vec<f64>,
+    parts: Vec<Part>,
+    /// For each part, the interval of the kernel outside which it is negligible.
+    reaches: Vec<[f64; 2]>,
+}
+
+/// The nodes on the panels, from left to right, with their weights and the target's values.
+#[derive(Debug)]
 pub(super) struct Mesh {
     pub nodes: Vec<f64>,
     pub weights: Vec<f64>,
     pub target: Vec<f64>,
     /// The error of the mixture for which the mesh was made.
     pub error: f64,
-    /// The norm of what each panel may fail to resolve.
-    tolerance: f64,
-    /// The panels' edges, apart from the components' kinks.
-    edges: Vec<f64>,
-    made_for: Vec<Part>,
+    plan: Arc<Plan>,
 }
 
 impl Mesh {
@@ -31,24 +38,19 @@ impl Mesh {
             (0..fineness).map(move |index| step.mul_add(index as f64, lo))
         };
         let edges = coarse.windows(2).flat_map(steps).chain(coarse.last().copied()).collect();
-        Self::fill(problem, parts, edges, error, tolerance, parts.to_vec())
+        let reach = |part| problem.basis.outline.reach(1e-2 * tolerance / problem.amplitude(part, p));
+        let plan = Plan { edges, parts: parts.to_vec(), reaches: parts.iter().map(reach).collect() };
+        Self::fill(problem, parts, Arc::new(plan), error)
     }
 
     /// The same panels, cut at the kinks of other components.
     pub fn recut(&self, problem: &Problem, parts: &[Part]) -> Self {
-        Self::fill(problem, parts, self.edges.clone(), self.error, self.tolerance, self.made_for.clone())
+        Self::fill(problem, parts, self.plan.clone(), self.error)
     }
 
-    fn fill(
-        problem: &Problem,
-        parts: &[Part],
-        edges: Vec<f64>,
-        error: f64,
-        tolerance: f64,
-        made_for: Vec<Part>,
-    ) -> Self {
+    fn fill(problem: &Problem, parts: &[Part], plan: Arc<Plan>, error: f64) -> Self {
         let Problem { basis, rule, .. } = problem;
-        let mut cuts = edges.clone();
+        let mut cuts = plan.edges.clone();
         for image in parts.iter().flat_map(|part| part.images()) {
             cuts.extend(basis.kinks.iter().map(|&kink| basis.place(&image, kink)));
         }
@@ -58,10 +60,13 @@ impl Mesh {
         cuts.sort_by(f64::total_cmp);
         let capacity = cuts.len() * rule.slots.len();
         let (mut nodes, mut weights) = (Vec::with_capacity(capacity), Vec::with_capacity(capacity));
+        // Rounding must not carry a node to the far side of a jump, whose place is as rough as its part's.
+        let extents =
+            parts.iter().filter(|_| !basis.jumps.is_empty()).map(|part| part.centre.abs() + part.width);
+        let extent = extents.fold(0.0, f64::max);
         for gap in cuts.windows(2) {
             let (middle, length) = (gap[0].midpoint(gap[1]), gap[1] - gap[0]);
-            // Rounding must not carry a node to the far side of a jump.
-            let margin = 8.0 * f64::EPSILON * (middle.abs() + length);
+            let margin = 8.0 * f64::EPSILON * (middle.abs() + length + extent);
             if length > 2.0 * margin {
                 let inside = |x: f64| x.max(gap[0] + margin).min(gap[1] - margin);
                 nodes
@@ -71,36 +76,38 @@ impl Mesh {
         }
         let mut target = nodes.clone();
         problem.target.shape.values(&mut target);
-        Self { nodes, weights, target, error, tolerance, edges, made_for }
+        Self { nodes, weights, target, error, plan }
     }
 
     /// Whether the panels still resolve these parts, which are the original ones in the same order.
     pub fn suits(&self, parts: &[Part]) -> bool {
-        parts.iter().zip(&self.made_for).all(|(now, then)| {
+        parts.iter().zip(&self.plan.parts).all(|(now, then)| {
             let stretch = (now.width / then.width).max(then.width / now.width) - 1.0;
             (now.centre - then.centre).abs() / then.width + 2.0 * stretch < 0.8
                 && now.weight < 5.0 * then.weight
         })
     }
 
-    /// The nodes at which a component matters, in whole vectors of four.
-    pub fn reach(&self, problem: &Problem, image: &Part) -> Range<usize> {
-        let tolerance = 1e-3 * self.tolerance / problem.amplitude(image, problem.options.p);
-        self.between(problem.basis.outline.reach(tolerance).map(|z| problem.basis.place(image, z)))
+    /// The nodes at which an image of the part with this index matters, in whole vectors of four.
+    pub fn reach(&self, problem: &Problem, index: usize, image: &Part) -> Range<usize> {
+        let [lo, hi] = self.plan.reaches[index];
+        self.between(problem.basis.place(image, lo), problem.basis.place(image, hi))
     }
 
     /// The vectors of four that hold the nodes in an interval.
-    pub fn between(&self, ends: [f64; 2]) -> Range<usize> {
-        let [start, end] = ends.map(|end| self.nodes.partition_point(|&node| node < end));
-        start / 4 * 4..end.next_multiple_of(4)
+    pub fn between(&self, lo: f64, hi: f64) -> Range<usize> {
+        let vectors = self.nodes.as_chunks::<4>().0;
+        4 * vectors.partition_point(|four| four[3] < lo)..4 * vectors.partition_point(|four| four[0] <= hi)
     }
 
     /// The mixture less the target at the nodes.
     pub fn residual(&self, problem: &Problem, parts: &[Part]) -> Vec<f64> {
         let mut residual: Vec<f64> = self.target.iter().map(|value| -value).collect();
         let mut values = Vec::with_capacity(residual.len());
-        for image in parts.iter().flat_map(|part| part.images()) {
-            let reach = self.reach(problem, &image);
+        for (index, image) in
+            parts.iter().enumerate().flat_map(|(index, part)| part.images().map(move |image| (index, image)))
+        {
+            let reach = self.reach(problem, index, &image);
             problem.basis.standardise(&image, &self.nodes[reach.clone()], &mut values);
             problem.basis.outline.shape.values(&mut values);
             let height = image.weight / problem.basis.scale(&image);

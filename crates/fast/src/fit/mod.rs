@@ -11,6 +11,7 @@ mod jacobian;
 mod jumps;
 mod ladder;
 mod landmarks;
+mod layers;
 mod layouts;
 mod linear;
 mod loss;
@@ -19,6 +20,7 @@ mod moves;
 mod options;
 mod outline;
 mod problem;
+mod race;
 mod rule;
 mod state;
 
@@ -91,10 +93,11 @@ impl Fitter {
             return Err(FitError::Components(least));
         }
         let least = if self.problem.options.check_size(least).is_ok() { least } else { least + 1 };
+        let tolerance = tolerance.max(1.005 * self.problem.least_error() * self.problem.error_unit());
         // Polishing is dear, and seldom gains more than this factor.
         let in_sight = 3.0 * tolerance / self.problem.error_unit();
         let (mut failed, mut m) = (least - 1, least);
-        let mut best = (m, f64::INFINITY);
+        let (mut best, mut best_size) = (None, m);
         let mut passed = loop {
             let state = self.ladder.reach(&self.problem, m, progress).ok_or(FitError::Moments)?;
             if state.error(&self.problem) <= in_sight {
@@ -103,11 +106,11 @@ impl Fitter {
                     break fit;
                 }
             }
-            if state.score(&self.problem) < 0.999 * best.1 {
-                best = (m, state.score(&self.problem));
+            if best.as_ref().is_none_or(|best| state.improves_on(&self.problem, best)) {
+                (best, best_size) = (Some(state), m);
             }
             if m == most || self.ladder.is_spent_below(m) {
-                return self.fit(best.0, &|_| {});
+                return self.fit(best_size, &|_| {});
             }
             let mut rungs = std::iter::successors(Some(0), |&rung| Some(ladder::next_rung(rung)));
             (failed, m) = (m, rungs.find(|&rung| rung > m).map_or(most, |rung| rung.min(most)));

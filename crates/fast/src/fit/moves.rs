@@ -3,6 +3,7 @@
 use super::landmarks::GAUSSIAN_QUARTILES;
 use super::linear::Linear;
 use super::problem::{Part, Problem, size};
+use super::race::Family;
 use super::state::State;
 
 /// New parts, which may take the place of an old one.
@@ -29,16 +30,22 @@ pub(super) fn apply(parts: &[Part], moves: &[Move], limit: usize) -> Option<Vec<
     (!added.is_empty()).then(|| kept.into_iter().flatten().chain(added).collect())
 }
 
-/// Each node's share of the loss.
-fn shares(state: &State) -> Vec<f64> {
-    let share = |(weight, r): (&f64, &f64)| weight * (r / state.norm).abs().powf(state.loss.p);
-    state.mesh.weights.iter().zip(&state.residual).map(share).collect()
+/// Mixtures of at most `count` components by filling and by splitting, with `breadth` from each list.
+pub(super) fn families(problem: &Problem, state: &State, count: usize, breadth: usize) -> [Family; 2] {
+    let guesses = |list: &Vec<Move>| {
+        let skips = 0..list.len().min(2 * breadth);
+        let mut guesses: Family =
+            skips.filter_map(|skip| apply(&state.parts, &list[skip..], count)).collect();
+        guesses.dedup();
+        guesses.into_iter().take(breadth)
+    };
+    [fillings(problem, state), splits(problem, state)].map(|lists| lists.iter().flat_map(guesses).collect())
 }
 
 /// New components where the mixture falls short of the target, with the costliest shortfall first: one list
 /// that fits each shortfall's peak, and one that fits its bulk.
 pub(super) fn fillings(problem: &Problem, state: &State) -> [Vec<Move>; 2] {
-    let (mesh, shares) = (&state.mesh, shares(state));
+    let (mesh, shares) = (&state.mesh, state.shares());
     let mut lobes = Vec::new();
     let mut start = 0;
     for run in state.residual.chunk_by(|a, b| (*a < 0.0) == (*b < 0.0)) {
@@ -86,13 +93,13 @@ pub(super) fn fillings(problem: &Problem, state: &State) -> [Vec<Move>; 2] {
 
 /// Splits of the parts, with those first that are most to blame for the loss: one list that sets the twins
 /// side by side, and one that sets one inside the other.
-pub(super) fn splits(problem: &Problem, state: &State) -> [Vec<Move>; 2] {
-    let (mesh, shares) = (&state.mesh, shares(state));
+fn splits(problem: &Problem, state: &State) -> [Vec<Move>; 2] {
+    let (mesh, shares) = (&state.mesh, state.shares());
     // A node's loss is shared out by each part's shape alone, so that light parts get their turn.
     let closeness = |part: &Part, x: f64| {
         (-0.25 * ((x - part.centre) / part.width).powi(2)).max(-40.0).exp() / part.width
     };
-    let nearby = |part: &Part| mesh.between([-4.0, 4.0].map(|side| part.centre + side * part.width));
+    let nearby = |part: &Part| mesh.between(part.centre - 4.0 * part.width, part.centre + 4.0 * part.width);
     let mut totals = vec![0.0; shares.len()];
     for part in &state.parts {
         nearby(part).for_each(|node| totals[node] += closeness(part, mesh.nodes[node]));

@@ -129,8 +129,7 @@ impl Problem {
         let basis = Basis { outline, landmarks: of_kernel, kinks, jumps };
         let edges = Outline::table_edges(&table);
         let target = Outline::new(Shape::Table(table), edges, &rule, options.p);
-        let target_jumps =
-            if basis.jumps.is_empty() { Vec::new() } else { landmarks::jumps(&target.shape, 1.0) };
+        let target_jumps = landmarks::jumps(&target.shape, 1.0);
         Ok(Self { options: *options, target, target_jumps, basis, rule, constraints, origin, unit: width })
     }
 
@@ -145,6 +144,13 @@ impl Problem {
     /// The L^p norm of a part divided by that of the kernel.
     pub fn amplitude(&self, part: &Part, p: f64) -> f64 {
         part.weight * self.basis.scale(part).powf(1.0 / p - 1.0)
+    }
+
+    /// What no mixture can beat: in the supremum norm, a continuous one misses every jump by half.
+    pub fn least_error(&self) -> f64 {
+        let jumps =
+            self.target_jumps.iter().filter(|_| self.options.p.is_infinite() && self.basis.jumps.is_empty());
+        jumps.map(|jump| jump.rise.abs() / 2.0).fold(0.0, f64::max)
     }
 
     /// The factor that takes an error from these units to the caller's.

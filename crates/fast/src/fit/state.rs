@@ -7,7 +7,7 @@ use super::mesh::Mesh;
 use super::problem::{Part, Problem};
 
 /// Below this share of the target's norm, an error is the table's own rounding.
-pub(super) const ERROR_FLOOR: f64 = 1e-13;
+pub(super) const ERROR_FLOOR: f64 = 3e-13;
 
 /// A mixture that meets the constraints, and its residual on a mesh that resolves it.
 #[derive(Clone, Debug)]
@@ -30,7 +30,7 @@ impl State {
 
     fn on(problem: &Problem, mesh: Arc<Mesh>, parts: Vec<Part>, loss: Loss, fineness: usize) -> Self {
         let residual = mesh.residual(problem, &parts);
-        let norm = loss.norm(&mesh.weights, &residual, problem.rule.slots.len());
+        let norm = loss.norm(problem, &mesh, &residual);
         Self { parts, mesh, residual, loss, norm, fineness }
     }
 
@@ -65,8 +65,20 @@ impl State {
     fn norm_for(&self, problem: &Problem, p: f64) -> f64 {
         match Loss::exact(p) {
             exact if exact == self.loss => self.norm,
-            exact => exact.norm(&self.mesh.weights, &self.residual, problem.rule.slots.len()),
+            exact => exact.norm(problem, &self.mesh, &self.residual),
         }
+    }
+
+    /// Whether the score is lower by more than a descent's tolerance. The measure is the p-th power, since
+    /// that is what falls by a fair share when one of many equal peaks is fitted.
+    pub fn improves_on(&self, problem: &Problem, other: &Self) -> bool {
+        (self.score(problem) / other.score(problem)).powf(self.loss.p) < 0.999
+    }
+
+    /// Each node's share of the loss.
+    pub fn shares(&self) -> Vec<f64> {
+        let share = |(weight, r): (&f64, &f64)| weight * (r / self.norm).abs().powf(self.loss.p);
+        self.mesh.weights.iter().zip(&self.residual).map(share).collect()
     }
 
     /// Whether nothing is left to gain.

@@ -1,0 +1,63 @@
+//! Many guesses, of which only the promising ones are followed to their optimum.
+
+use rayon::prelude::*;
+
+use super::descent::Descent;
+use super::loss::Loss;
+use super::problem::{Part, Problem};
+use super::state::State;
+
+/// Guesses of one kind. They compete among themselves first, since some kinds start fast and end badly.
+pub(super) type Family = Vec<Vec<Part>>;
+
+/// Gains smaller than this do not change which guess wins.
+const TOLERANCE: f64 = 1e-3;
+
+/// The terms of a race.
+#[derive(Clone, Copy)]
+pub(super) struct Race<'a> {
+    pub problem: &'a Problem,
+    pub loss: Loss,
+    /// About the error that the winner will have.
+    pub error: f64,
+    /// The score that the leader must have reached after the heats, and after the final.
+    pub bars: [f64; 2],
+}
+
+impl Race<'_> {
+    /// The winner at its optimum, unless it misses a bar.
+    pub fn run(&self, families: Vec<Family>) -> Option<State> {
+        let problem = self.problem;
+        let start = |guess: Vec<Part>| {
+            let state = State::new(problem, problem.constraints.enforce(guess)?, self.loss, self.error, 1);
+            Some(Descent::new(state))
+        };
+        let heat = |family: Family| {
+            let runners = family.into_iter().filter_map(start).collect();
+            self.round(runners, 4, 1).pop()
+        };
+        let runners: Vec<Descent> = families.into_par_iter().filter_map(heat).collect();
+        runners.iter().find(|runner| runner.state.score(problem) < self.bars[0])?;
+        let finalists = self.round(runners, 6, 2);
+        let winner = self.round(finalists, 12, 1).pop();
+        let winner = winner.filter(|winner| winner.state.score(problem) < self.bars[1])?;
+        Some(winner.run(problem, 60, TOLERANCE).state)
+    }
+
+    /// Takes `steps` with every runner and keeps the best, of which no two are at the same optimum.
+    fn round(&self, runners: Vec<Descent>, steps: usize, keep: usize) -> Vec<Descent> {
+        let advance = |runner: Descent| {
+            let runner = runner.run(self.problem, steps, TOLERANCE);
+            (runner.state.score(self.problem), runner)
+        };
+        let mut ranked: Vec<(f64, Descent)> = runners.into_par_iter().map(advance).collect();
+        ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
+        ranked.dedup_by(|behind, ahead| behind.0 < ahead.0 * (1.0 + 1e-4));
+        ranked.into_iter().take(keep).map(|(_, runner)| runner).collect()
+    }
+}
+
+/// The state with the least score, or the first of them.
+pub(super) fn best_of(problem: &Problem, states: impl IntoIterator<Item = Option<State>>) -> Option<State> {
+    states.into_iter().flatten().min_by(|a, b| a.score(problem).total_cmp(&b.score(problem)))
+}
