@@ -71,24 +71,30 @@ impl<R: Rounding> Curve<R> {
         [first, last].map(|anchor| Some(self.anchors.get(anchor?)?.at.clone()))
     }
 
-    /// The sizes of all the jumps, added up. It is exactly zero if the function is proved continuous.
-    pub fn total_jump(&self) -> Result<Interval<R>, Span> {
+    /// Proves that the function can jump at its anchors only.
+    pub fn prove_piecewise_continuous(&self) -> Result<(), Span> {
         // Neighbouring cells share their end points, so continuity on each is continuity between anchors.
-        self.prove(self.spans(|_| 0.0), |sign| (!sign.may_jump).then_some(true))
-            .map_err(|doubt| doubt.span)?;
-        let jump = |anchor: usize| {
-            let [left, right] = [&self.charts[2 * anchor], &self.charts[2 * anchor + 1]];
-            let across = || right.direct_model(Interval::point(-1e-100), Interval::point(1e-100));
-            if left.is_inside && right.is_inside && across().is_ok_and(|model| !model.may_jump) {
-                return Ok(Interval::ZERO);
-            }
-            Ok((&self.limit(2 * anchor + 1)? - &self.limit(2 * anchor)?).value.abs())
-        };
-        (0..self.anchors.len()).map(jump).sum()
+        self.prove(self.spans(|_| 0.0), |sign| (!sign.may_jump).then_some(true)).map_err(|doubt| doubt.span)
+    }
+
+    /// The size of the jump at an anchor. It is exactly zero if the function is proved continuous there.
+    pub fn jump(&self, anchor: usize) -> Result<Interval<R>, Span> {
+        let [left, right] = [&self.charts[2 * anchor], &self.charts[2 * anchor + 1]];
+        let across = || right.direct_model(Interval::point(-1e-100), Interval::point(1e-100));
+        if left.is_inside && right.is_inside && across().is_ok_and(|model| !model.may_jump) {
+            return Ok(Interval::ZERO);
+        }
+        Ok((&self.limit(2 * anchor + 1)? - &self.limit(2 * anchor)?).value.abs())
+    }
+
+    /// The sizes of all the jumps, added up.
+    pub fn total_jump(&self) -> Result<Interval<R>, Span> {
+        self.prove_piecewise_continuous()?;
+        (0..self.anchors.len()).map(|anchor| self.jump(anchor)).sum()
     }
 
     /// The function's limit at a chart's origin.
-    fn limit(&self, chart: usize) -> Result<Known<R>, Span> {
+    pub fn limit(&self, chart: usize) -> Result<Known<R>, Span> {
         let limit = |octave: i32| {
             let envelope = self.charts[chart].envelope(End::Near(octave));
             envelope.tail.limit(&envelope.outcome.as_ref().ok()?.value)

@@ -76,6 +76,15 @@ impl<R: Rounding> Curve<R> {
         Self::new(formula, self.support.clone(), &self.anchors)
     }
 
+    /// Another curve's formula on these very charts.
+    pub fn overlaid(&self, other: &Self) -> Self {
+        let program = other.program.clone();
+        let chart =
+            |own: &Chart<R>| Chart::new(&program, &own.origin, own.direction, own.length, own.is_inside);
+        let charts = self.charts.iter().map(chart).collect();
+        Self { program, support: self.support.clone(), anchors: self.anchors.clone(), charts }
+    }
+
     fn with_anchors(
         program: Arc<Program<R>>,
         support: Support<R>,

@@ -35,7 +35,7 @@ impl<R: Rounding> Bump<'_, R> {
         }
     }
 
-    fn arguments<const N: usize>(&self, chart: &Chart<R>, t: [f64; N]) -> [Interval<R>; N] {
+    pub(super) fn arguments<const N: usize>(&self, chart: &Chart<R>, t: [f64; N]) -> [Interval<R>; N] {
         let offset = self.offset(chart);
         t.map(|t| (offset + Interval::point(chart.direction * t)) / self.scale)
     }

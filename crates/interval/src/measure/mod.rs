@@ -2,11 +2,13 @@
 
 mod bump;
 mod cell;
+mod local;
 mod refine;
 mod shape;
 mod table;
 
 pub use bump::Bump;
+pub use local::Components;
 pub use refine::{Goal, Measurement, Patch};
 pub use shape::Shape;
 
@@ -70,7 +72,7 @@ impl<R: Rounding> Integrand<'_, R> {
     }
 
     /// Runs a job on the same function, with an anchor near every component.
-    fn anchored<T>(&self, job: impl FnOnce(&Integrand<'_, R>) -> T) -> T {
+    pub fn anchored<T>(&self, job: impl FnOnce(&Integrand<'_, R>) -> T) -> T {
         let mut places: Vec<f64> =
             self.curve.anchors.iter().map(|anchor| anchor.at.value.midpoint()).collect();
         let mut more = Vec::new();

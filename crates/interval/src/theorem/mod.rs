@@ -1,11 +1,13 @@
 //! The constants of Theorem 1, with its hypotheses proved. See `proofs-notes/theorem.md`.
 
 mod bound;
+mod gagliardo;
 mod modulus;
 mod parity;
 
 use std::cmp::Ordering;
 use std::collections::HashMap;
+use std::hash::Hash;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 use mixcert_model::{Exponent, Formula};
@@ -16,14 +18,35 @@ pub use modulus::K2Source;
 use self::modulus::{Modulus, Search};
 use crate::Enclosure;
 use crate::arithmetic::Inari;
-use crate::density::{Density, Source, known_constant, on_engine};
+use crate::density::{Density, Measured, Source, known_constant, on_engine};
 use crate::exact::Known;
 
-/// The values of α tried when none of 2, 1, 1/p and 1/2 can be proved, in order.
-const LAST_RESORTS: [&str; 4] = ["1/4", "1/8", "1/16", "1/32"];
+/// The values of α tried when single integrals prove none of 2, 1, 1/p and 1/2, in order.
+const LAST_RESORTS: [&str; 7] = ["1/2", "3/8", "1/4", "3/16", "1/8", "1/16", "1/32"];
 
 /// A quantity, or the hypothesis that could not be proved.
 type Proved<T> = Result<T, String>;
+
+/// Results that are worked out once.
+struct Memo<K, V>(Mutex<HashMap<K, V>>);
+
+impl<K, V> Default for Memo<K, V> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+impl<K: Eq + Hash, V: Clone> Memo<K, V> {
+    fn get(&self, key: K, work_out: impl FnOnce() -> V) -> V {
+        let known = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let cached = known().get(&key).cloned();
+        cached.unwrap_or_else(|| {
+            let value = work_out();
+            known().insert(key, value.clone());
+            value
+        })
+    }
+}
 
 /// Theorem 1 for one target, kernel and p. Each integral is enclosed once, when it is first needed.
 pub struct Theorem<'a> {
@@ -34,7 +57,7 @@ pub struct Theorem<'a> {
     kernel_norm: OnceLock<Proved<Enclosure>>,
     modulus: Modulus<'a>,
     /// K₁ by the text of α.
-    moments: Mutex<HashMap<String, Proved<Enclosure>>>,
+    moments: Memo<String, Proved<Enclosure>>,
 }
 
 impl<'a> Theorem<'a> {
@@ -43,20 +66,26 @@ impl<'a> Theorem<'a> {
         // ν*_m is a product of three integrals, to a power of up to 1/α.
         let width = width / 16.0;
         let modulus = Modulus::new(target, p, width);
-        Self { target, kernel, p, width, kernel_norm: OnceLock::new(), modulus, moments: Mutex::default() }
+        Self { target, kernel, p, width, kernel_norm: OnceLock::new(), modulus, moments: Memo::default() }
     }
 
     /// The bound for m components, or the hypothesis that could not be proved.
     ///
-    /// Without `alpha`, it takes whichever of 2, 1, 1/p and 1/2 gives the least bound, and failing those
-    /// the first of 1/4, 1/8, 1/16 and 1/32 that can be proved. `Paper` caps α at 1.
+    /// Without `alpha`, it takes whichever of 2, 1, 1/p and 1/2 gives the least bound from a derivative or
+    /// the total variation. Failing those, it compares 1/2, 3/8, 1/4, 3/16, 1/8, 1/16 and 1/32.
+    /// `Paper` caps α at 1.
     pub fn bound(&self, variant: Variant, m: usize, alpha: Option<&Formula>) -> Proved<Bound> {
         let p = self.p.finite().filter(|p| p.value() > 1.0).ok_or("Theorem 1 needs 1 < p < inf")?;
+        if m == 0 {
+            return Err("a mixture needs at least one component".into());
+        }
         for density in [self.target, self.kernel] {
             if let (subject, Some(place)) = on_engine!(density => (density.subject, &density.sign_doubt)) {
                 return Err(format!("{subject} could not be proved nonnegative {place}"));
             }
         }
+        self.kernel_norm()?;
+        self.modulus.seminorm(0)?;
         if let Some(alpha) = alpha {
             return self.bound_at(variant, m, alpha, Search::Thorough);
         }
@@ -64,17 +93,19 @@ impl<'a> Theorem<'a> {
             self.bound_at(variant, m, &text.parse().expect("α is a valid formula"), search)
         };
         let usual = ["1", "2", &format!("1/{p}"), "1/2"].map(|text| at(text, Search::Quick));
-        if let Some(best) =
-            usual.iter().flatten().min_by(|a, b| a.bound.midpoint().total_cmp(&b.bound.midpoint()))
-        {
-            return at(&best.alpha_text, Search::Thorough);
-        }
-        let [first_reason, ..] = usual;
-        ["1/2"]
-            .iter()
-            .chain(&LAST_RESORTS)
-            .find_map(|text| at(text, Search::Thorough).ok())
-            .map_or(first_reason, Ok)
+        let best = usual.into_iter().flatten().min_by(|a, b| a.bound.hi().total_cmp(&b.bound.hi()));
+        let best = best.map_or_else(|| best_of_last_resorts(|text| at(text, Search::Rough)), Ok)?;
+        at(&best.alpha_text, Search::Thorough)
+    }
+
+    /// The target's Gagliardo seminorm [f₀]_{s,p}, with its p-th root, to 0.25%.
+    pub fn gagliardo_seminorm(&self, s: Enclosure) -> Proved<Measured> {
+        self.modulus.gagliardo(s, Search::Thorough, None)
+    }
+
+    fn kernel_norm(&self) -> Proved<Enclosure> {
+        let norm = || self.kernel.norm(self.p, self.width).map_err(|refusal| refusal.0);
+        self.kernel_norm.get_or_init(|| norm().map(|norm| norm.enclosure)).clone()
     }
 
     fn bound_at(&self, variant: Variant, m: usize, alpha: &Formula, search: Search) -> Proved<Bound> {
@@ -96,13 +127,11 @@ impl<'a> Theorem<'a> {
         if is_second_order && !is_even() {
             return Err("α above 1 needs an even kernel, and this one could not be proved even".into());
         }
-        let norm = || kernel.norm(self.p, self.width).map(|norm| norm.enclosure).map_err(|refusal| refusal.0);
-        let kernel_norm = self.kernel_norm.get_or_init(norm).clone()?;
-        let k1 = self.moment(alpha, &value)?;
+        let (kernel_norm, k1) = (self.kernel_norm()?, self.moment(alpha, &value)?);
         let (k2, k2_source) = if is_second_order {
             self.modulus.second_order(&value)?
         } else {
-            self.modulus.first_order(&value, search)?
+            self.modulus.first_order(&value, alpha.text(), search)?
         };
         let p = self.p.finite().ok_or("p is infinite")?.into();
         let ingredients = bound::Ingredients { p, m, is_second_order, kernel_norm, k1, k2, k2_source };
@@ -114,12 +143,20 @@ impl<'a> Theorem<'a> {
         let key = if value.value.is_point() { value.value.lo().to_string() } else { alpha.text().into() };
         let enclose =
             || on_engine!(kernel => kernel.absolute_moment(alpha, self.width)).map_err(|refusal| refusal.0);
-        let known = || self.moments.lock().unwrap_or_else(PoisonError::into_inner);
-        let cached = known().get(&key).cloned();
-        cached.unwrap_or_else(|| {
-            let moment = enclose();
-            known().insert(key, moment.clone());
-            moment
-        })
+        self.moments.get(key, enclose)
     }
+}
+
+/// Goes down the last resorts for as long as the bound improves.
+fn best_of_last_resorts(at: impl Fn(&str) -> Proved<Bound>) -> Proved<Bound> {
+    let mut best = Err(String::new());
+    for text in LAST_RESORTS {
+        best = match (best, at(text)) {
+            (Err(_), Err(reason)) => Err(format!("no α down to {text} could be proved: {reason}")),
+            (Err(_), next) => next,
+            (Ok(best), Ok(next)) if next.bound.hi() < best.bound.hi() => Ok(next),
+            (best, _) => return best,
+        };
+    }
+    best
 }

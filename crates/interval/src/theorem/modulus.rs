@@ -6,10 +6,11 @@ use std::sync::OnceLock;
 
 use mixcert_model::Exponent;
 
-use super::Proved;
+use super::gagliardo::{self, Aim};
+use super::{Memo, Proved};
 use crate::Enclosure;
 use crate::arithmetic::Inari;
-use crate::density::{Density, on_engine};
+use crate::density::{Density, Measured, Source, on_engine};
 use crate::exact::Known;
 
 /// The inequality that a K₂ comes from.
@@ -23,6 +24,8 @@ pub enum K2Source {
     Variation,
     /// Interpolation between ‖f₀‖_p and that, for α < 1/p.
     VariationInterpolated,
+    /// The Gagliardo seminorm of order α < 1. It is enclosed to 0.25%, whatever the width asked for.
+    Gagliardo,
     /// ‖f₀″‖_p, at α = 2.
     SecondDerivative,
     /// Interpolation between ‖f₀′‖_p and ‖f₀″‖_p, for 1 < α < 2.
@@ -36,6 +39,7 @@ impl fmt::Display for K2Source {
             Self::DerivativeInterpolated => "interpolation with the derivative's norm",
             Self::Variation => "the total variation",
             Self::VariationInterpolated => "interpolation with the total variation",
+            Self::Gagliardo => "the Gagliardo seminorm",
             Self::SecondDerivative => "the second derivative's norm",
             Self::SecondDerivativeInterpolated => "interpolation with the second derivative's norm",
         })
@@ -43,11 +47,23 @@ impl fmt::Display for K2Source {
 }
 
 /// How hard to look for the least K₂.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Search {
-    /// Single integrals only, which is enough to choose α.
+    /// Single integrals only, which is enough to choose α for a target of finite variation.
     Quick,
+    /// The Gagliardo seminorm too, just well enough to choose α.
+    Rough,
     Thorough,
+}
+
+impl Search {
+    fn aim(self, rival: Option<Enclosure>) -> Option<Aim> {
+        match self {
+            Self::Quick => None,
+            Self::Rough => Some(Aim { width: 0.05, pairs: 100_000, rival }),
+            Self::Thorough => Some(Aim { width: 0.0025, pairs: 2_000_000, rival }),
+        }
+    }
 }
 
 type Candidate = Proved<(Enclosure, K2Source)>;
@@ -62,6 +78,8 @@ pub(super) struct Modulus<'a> {
     /// The summed jumps of the target and of its derivative.
     jumps: [OnceLock<Proved<Enclosure>>; 2],
     variation: OnceLock<Proved<Enclosure>>,
+    /// K₂ by the text of α.
+    first_order: Memo<(String, Search), Candidate>,
 }
 
 /// `low^(1 − share)·high^share`.
@@ -71,8 +89,8 @@ fn interpolate(low: Enclosure, high: Enclosure, share: Enclosure) -> Enclosure {
 
 impl<'a> Modulus<'a> {
     pub fn new(target: &'a Density, p: Exponent, width: f64) -> Self {
-        let (seminorms, jumps, variation) = Default::default();
-        Self { target, p, width, seminorms, jumps, variation }
+        let (seminorms, jumps, variation, first_order) = Default::default();
+        Self { target, p, width, seminorms, jumps, variation, first_order }
     }
 
     fn norm(&self, order: usize, p: Exponent) -> Proved<Enclosure> {
@@ -82,21 +100,26 @@ impl<'a> Modulus<'a> {
     }
 
     fn jump(&self, order: usize) -> Proved<Enclosure> {
-        let (target, subject) = (self.target, ["the target", "the target's derivative"][order]);
+        let target = self.target;
+        let (subject, user) = [("the target", "α ≥ 1"), ("the target's derivative", "α > 1")][order];
         let jump = || on_engine!(target => target.total_jump(order).map(|jump| jump.cast()));
-        let explain = |place| format!("{subject} could not be proved to have one-sided limits {place}");
+        let explain = |place| format!("{subject} could not be proved continuous {place}, which {user} needs");
         self.jumps[order].get_or_init(|| jump().map_err(explain)).clone()
     }
 
     /// The norm of a weak derivative. The formula's derivative is that only if nothing below it jumps.
-    fn seminorm(&self, order: usize) -> Proved<Enclosure> {
+    pub fn seminorm(&self, order: usize) -> Proved<Enclosure> {
         let enclose = || {
             if let Some(lower) = order.checked_sub(1) {
                 self.seminorm(lower)?;
                 let jump = self.jump(lower)?;
                 if !jump.is_zero() {
-                    let verdict = if jump.lo() > 0.0 { "has" } else { "may have" };
-                    return Err(format!("the target {verdict} a {}", ["jump", "kink"][lower]));
+                    // The jumps of a mixture's components may cancel.
+                    let target = self.target;
+                    let is_mixture = on_engine!(target => matches!(target.source, Source::Mixture(..)));
+                    let verdict = if jump.lo() > 0.0 && !is_mixture { "has" } else { "may have" };
+                    let (flaw, limit) = [("jump", "1/p"), ("kink", "1")][lower];
+                    return Err(format!("the target {verdict} a {flaw}, so α must be at most {limit}"));
                 }
             }
             self.norm(order, self.p)
@@ -113,10 +136,34 @@ impl<'a> Modulus<'a> {
         self.variation.get_or_init(enclose).clone()
     }
 
+    /// [f₀]_{α,p}, unless it is proved above a rival.
+    pub fn gagliardo(&self, alpha: Enclosure, search: Search, rival: Option<Enclosure>) -> Proved<Measured> {
+        let aim = search.aim(rival).ok_or("the Gagliardo seminorm was not tried")?;
+        let (target, norm) = (self.target, self.seminorm(0)?.midpoint());
+        on_engine!(target => gagliardo::seminorm(target, self.p, alpha, norm, aim))
+    }
+
     /// The least K₂ with ω(y) ≤ K₂|y|^α that can be proved, for α ≤ 1.
-    pub fn first_order(&self, alpha: &Known<Inari>, _search: Search) -> Candidate {
-        let p = Known::number(self.p.finite().ok_or("p is infinite")?);
-        let (inverse_p, relative) = (p.value.recip(), alpha * &p);
+    pub fn first_order(&self, alpha: &Known<Inari>, text: &str, search: Search) -> Candidate {
+        self.first_order.get((text.into(), search), || {
+            let p = Known::number(self.p.finite().ok_or("p is infinite")?);
+            let rival = self.by_single_integrals(alpha, &p);
+            if alpha.value.hi() >= 1.0 {
+                return rival;
+            }
+            let factor = Enclosure::point(2.0).abs_pow(Enclosure::ONE - p.value.recip());
+            let seminorm =
+                self.gagliardo(alpha.value, search, rival.as_ref().ok().map(|(k2, _)| *k2 / factor));
+            match (rival, seminorm.map(|seminorm| factor * seminorm.enclosure)) {
+                (Ok(rival), Ok(k2)) if k2.hi() < rival.0.lo() => Ok((k2, K2Source::Gagliardo)),
+                (Ok(rival), _) => Ok(rival),
+                (Err(_), k2) => k2.map(|k2| (k2, K2Source::Gagliardo)),
+            }
+        })
+    }
+
+    fn by_single_integrals(&self, alpha: &Known<Inari>, p: &Known<Inari>) -> Candidate {
+        let (inverse_p, relative) = (p.value.recip(), alpha * p);
         let ceiling = Enclosure::point(2.0).abs_pow(inverse_p) * self.seminorm(0)?;
         let by_derivative = self.seminorm(1).map(|norm| match alpha.compare(&Known::ONE) {
             Some(Ordering::Equal) => (norm, K2Source::Derivative),
