@@ -23,6 +23,8 @@ mod envelope;
 mod exact;
 mod measure;
 mod program;
+#[cfg(test)]
+mod soundness;
 mod taylor;
 mod theorem;
 

@@ -1,6 +1,6 @@
 //! The engine that rounds to nearest and then accounts for it. See `proofs-notes/rounding.md`.
 
-use super::{BellExpansion, Ends, Inari, Interval, Poly, Rounded, Rounding, fast_exp, fast_poly};
+use super::{BellExpansion, Ends, Inari, Poly, Rounded, Rounding, fast_exp, fast_poly};
 
 /// Rounding without switching the processor's mode: error-free transformations for numbers, and bounds
 /// proved in advance for polynomials, in SIMD.
@@ -102,16 +102,24 @@ impl Rounding for Fast {
     }
 
     fn ln([lo, hi]: Ends) -> Ends {
-        let at = |x: f64| {
-            if !(1e-300..1e300).contains(&x) {
-                return Interval::of(Inari::ln([x.min(f64::MAX), x.max(f64::from_bits(1))]));
-            }
-            // The library's logarithm is only a guess, corrected by 1 − 1/y ≤ ln y ≤ y − 1.
-            let near_one = |y: Interval<Self>| (Interval::ONE - y.recip()).hull(y - Interval::ONE);
-            let (x, guess) = (Interval::point(x), Interval::point(x.ln()));
-            (guess + near_one(x * (-guess).exp())).meet(near_one(x))
-        };
-        if lo == hi { at(lo).ends() } else { [at(lo).lo(), at(hi).hi()] }
+        if lo < 1e-300 || hi > 1e300 {
+            let [low, high] = [lo, hi].map(|end| end.clamp(1e-300, 1e300));
+            let (inner, outer) = (Self::ln([low, high]), |end: f64| {
+                Inari::ln([end.min(f64::MAX), end.max(f64::from_bits(1))])
+            });
+            return [
+                if low == lo { inner[0] } else { outer(lo)[0] },
+                if high == hi { inner[1] } else { outer(hi)[1] },
+            ];
+        }
+        // The library's logarithm is only a guess, corrected by (y − 1)/y ≤ ln y ≤ y − 1.
+        let guess = [lo.ln(), hi.ln()];
+        let inverse = fast_exp::exp([-guess[0], -guess[1]]);
+        let lower = |y: f64| if y > 0.0 { div_down(add_down(y, -1.0), y) } else { f64::NEG_INFINITY };
+        let upper = |y: f64| -add_down(1.0, -y);
+        let low = add_down(guess[0], lower(mul_down(lo, inverse[0])));
+        let high = -add_down(-guess[1], -upper(-mul_down(-hi, inverse[1])));
+        [if guess[0].abs() < 1e-7 { low.max(lower(lo)) } else { low }, high.min(upper(hi))]
     }
 
     #[inline]

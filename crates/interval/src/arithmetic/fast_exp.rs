@@ -38,6 +38,7 @@ fn exp_lanes(x: f64x4) -> f64x4 {
     INVERSE_FACTORIALS.iter().rev().fold(f64x4::ZERO, horner) * f64x4::from(scale)
 }
 
+/// A lower bound on the exponential of the first number, and an upper bound on that of the second.
 pub(super) fn exp([lo, hi]: Ends) -> Ends {
     let inside = |x: f64| x.clamp(DOMAIN[0], DOMAIN[1]);
     let [low, high, ..] = exp_lanes(f64x4::from([inside(lo), inside(hi), 0.0, 0.0])).to_array();

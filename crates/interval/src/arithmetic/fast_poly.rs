@@ -91,7 +91,7 @@ pub(super) fn product(a: &Poly, b: &Poly) -> Rounded<[Poly; 2]> {
     let used = (a.len + b.len).saturating_sub(1);
     let halves =
         [poly_of(&sums[..BLOCKS], used.min(TERMS)), poly_of(&sums[BLOCKS..], used.saturating_sub(TERMS))];
-    // The term a_i·b_j is rounded at most i + j + 1 ≤ (i + 1)(j + 1) times, and at most a.len times.
+    // The term a_i·b_j is rounded at most i + j + 1 times, and at most a.len times.
     let [size_a, size_b] = [a, b].map(|poly| size(blocks(&poly.coefficients)));
     let by_degree = weighted_size(a).mul_add(size_b, size_a * weighted_size(b));
     (halves, error(by_degree.min(a.len as f64 * size_a * size_b)))

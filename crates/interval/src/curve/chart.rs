@@ -100,7 +100,8 @@ impl<R: Rounding> Chart<R> {
             Err(fault) => !fault.is_certain,
             Ok(Evaluated { value, .. }) => {
                 let is_noisy = value.radius.noise_part() > 1e-12 * value.size().get().max(1e-280);
-                !value.range.is_bounded() || (self.is_singular && is_noisy && hi < 1.0)
+                !value.range.is_bounded()
+                    || (is_noisy && if hi < 1.0 { self.is_singular } else { self.length.is_none() })
             }
         };
         let Some(second) = is_spoiled.then(|| self.model_from_envelope(lo, hi)).flatten() else {

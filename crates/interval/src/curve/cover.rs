@@ -6,6 +6,7 @@ use super::{Chart, Curve, End, Span, Support};
 use crate::arithmetic::{Interval, Rounding};
 use crate::exact::Known;
 use crate::program::{Algebra, Evaluated};
+use crate::taylor::Model;
 
 /// How many more cells than it started with a proof may examine.
 const EXTRA_CELLS: usize = 4000;
@@ -37,15 +38,25 @@ impl<R: Rounding> Curve<R> {
         verdict.or_else(|| on_end(End::around(span.lo, span.hi)?))
     }
 
+    /// Whether rounding hides the function's sign on a span, so that cutting it further is in vain.
+    fn is_blurred(&self, span: &Span) -> bool {
+        let is_noise = |Evaluated { value, .. }: Evaluated<Model<R>>| {
+            value.radius.is_noise() && value.range.magnitude().get() <= 4.0 * value.radius.noise_part()
+        };
+        span.lo > 0.0
+            && span.end.is_none()
+            && self.charts[span.chart].model(span.lo, span.hi).is_ok_and(is_noise)
+    }
+
     fn prove(&self, spans: Vec<Span>, judge: Judge<R>) -> Result<(), Doubt> {
         let (mut budget, mut queue, mut doubt) = (spans.len() + EXTRA_CELLS, VecDeque::from(spans), None);
         while let Some(span) = queue.pop_front() {
             match self.judge(&span, judge) {
                 Some(true) => {}
                 Some(false) => return Err(Doubt { span, is_refuted: true }),
-                None => match span.halves().filter(|_| budget > queue.len()) {
+                None => match span.halves().filter(|_| budget > queue.len() && !self.is_blurred(&span)) {
                     Some(halves) => queue.extend(halves),
-                    None => doubt = Some(Doubt { span, is_refuted: false }),
+                    None => _ = doubt.get_or_insert(Doubt { span, is_refuted: false }),
                 },
             }
             budget = budget.saturating_sub(1);

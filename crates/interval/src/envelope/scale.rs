@@ -41,7 +41,7 @@ impl<R: Rounding> Scale<R> {
         Self::new(&self.power * power, &self.log * power, exponent)
     }
 
-    fn shares_exponent(&self, other: &Self) -> bool {
+    pub fn shares_exponent(&self, other: &Self) -> bool {
         self.exponent.as_ref().map(Arc::as_ptr) == other.exponent.as_ref().map(Arc::as_ptr)
     }
 

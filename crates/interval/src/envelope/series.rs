@@ -73,7 +73,17 @@ impl<R: Rounding> Series<R> {
     }
 
     pub(super) fn times(&self, term: &Term<R>) -> Self {
-        self.map(|own| Term { factor: &own.factor * &term.factor, scale: own.scale.times(&term.scale) })
+        let mut product =
+            self.map(|own| Term { factor: &own.factor * &term.factor, scale: own.scale.times(&term.scale) });
+        // Terms that shared an exponent still do, and must stay known to, or their ratio would be lost.
+        for index in 1..self.terms.len() {
+            if product.terms.len() == self.terms.len()
+                && self.terms[index].scale.shares_exponent(&self.terms[index - 1].scale)
+            {
+                product.terms[index].scale.exponent = product.terms[index - 1].scale.exponent.clone();
+            }
+        }
+        product
     }
 
     pub(super) fn map(&self, change: impl Fn(&Term<R>) -> Term<R>) -> Self {

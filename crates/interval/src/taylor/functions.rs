@@ -88,9 +88,9 @@ impl<R: Rounding> Model<R> {
         Some(self.increment(&slope).add(&Self::constant(self.centre().call(function)?)))
     }
 
-    fn power_series(&self, exponent: Interval<R>) -> Option<Self> {
+    pub(super) fn power_series(&self, exponent: Interval<R>) -> Option<Self> {
         let logarithm = self.increment(&self.tube().recip()?).scaled(exponent);
-        let scale = self.centre().pow(exponent)? * logarithm.centre().exp();
+        let scale = (self.centre().ln()? * exponent + logarithm.centre()).exp();
         Some(logarithm.relative_exp(1.0)?.scaled(scale))
     }
 

@@ -61,9 +61,9 @@ impl<R: Rounding> Model<R> {
         let norm = match &power.finite {
             None => unit.supremum(),
             Some(p) if p.value == Interval::point(2.0) => unit.root_mean_square(),
-            Some(p) => {
-                unit.of_one_sign(p.value, power.inverse).meet(unit.near_a_root(p.value, power.inverse))
-            }
+            Some(p) => unit
+                .of_one_sign(p.value, power.inverse)
+                .unwrap_or_else(|| unit.near_a_root(p.value, power.inverse)),
         };
         (norm * scale).meet(coarse)
     }
@@ -91,11 +91,14 @@ impl<R: Rounding> Model<R> {
         mean.max(Interval::ZERO).abs_pow(Interval::point(0.5)).widened(self.radius.total)
     }
 
-    fn of_one_sign(&self, p: Interval<R>, inverse: Interval<R>) -> Interval<R> {
+    /// The series of the p-th power, where no root is near enough to spoil it.
+    fn of_one_sign(&self, p: Interval<R>, inverse: Interval<R>) -> Option<Interval<R>> {
         let positive = if self.range.lo() >= 0.0 { *self } else { self.neg() };
-        let raised = if p == Interval::ONE { Some(positive) } else { positive.pow(p) };
-        let raised = raised.filter(|_| positive.range.lo() >= 0.0);
-        raised.map_or(Interval::NONNEGATIVE, |raised| raised.mean().abs_pow(inverse))
+        if p == Interval::ONE {
+            return (positive.range.lo() >= 0.0).then(|| positive.mean());
+        }
+        let converges = positive.poly.constant() > 1.25 * self.swing.get();
+        Some(converges.then(|| positive.power_series(p))??.mean().max(Interval::ZERO).abs_pow(inverse))
     }
 
     /// The closed form for the linear part, which is all that matters on a small cell around a root.

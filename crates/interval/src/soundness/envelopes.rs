@@ -1,0 +1,114 @@
+//! Envelopes hold their functions at every point, and their integrals and limits hold the true ones.
+
+use mixcert_model::{Exponent, Formula};
+use quickcheck::TestResult;
+
+use super::on_both_engines;
+use super::oracle::{RandomFormula, big, holds, value_at};
+use crate::arithmetic::{Fast, Interval, Rounding};
+use crate::envelope::{Series, Tail};
+use crate::exact::Known;
+use crate::program::{Algebra, Program};
+use crate::taylor::{Model, Power};
+
+/// The formula at x = s^orientation.
+fn envelope<R: Rounding>(formula: Formula, tail: &Tail<R>, orientation: f64) -> Option<Series<R>> {
+    let program = Program::new(formula);
+    let lines = program.lines(&Known::ZERO, 1.0);
+    let leaves = lines.iter().map(|line| Series::line(&line.base, &line.slope, orientation));
+    program.run(tail, leaves).ok().map(|series| series.value)
+}
+
+fn holds_its_function<R: Rounding>(text: RandomFormula, order: u8, is_near: bool, choice: u8) -> TestResult {
+    let (octave, terms) = ([4, 4, 6, 9][usize::from(choice) % 4], [2, 3, 7][usize::from(choice) % 3]);
+    let (formula, tail) = (text.derived(order), Tail::<R>::new(octave, terms));
+    let Some(series) = envelope(formula.clone(), &tail, if is_near { -1.0 } else { 1.0 }) else {
+        return TestResult::discard();
+    };
+    let (range, sign) = (tail.range(&series), tail.sign(&series));
+    for s in [1.0, 1.3, 5.0, 1e3, 1e8].map(|factor| factor * 2f64.powi(octave)) {
+        let Some(value) = value_at(&formula, &if is_near { big(s).recip() } else { big(s) }) else {
+            continue;
+        };
+        let there = series.model(&Model::constant(Interval::point(s).ln().unwrap())).unwrap().range;
+        assert!(holds(range, &value) && holds(there, &value), "at {s}: {range:?} {there:?} {value:.20}");
+        assert!(if value > 0 { sign.hi() > 0.0 } else { sign.lo() < 0.0 }, "at {s}: {sign:?}");
+    }
+    TestResult::passed()
+}
+on_both_engines!(envelopes_hold_random_formulas, holds_its_function(_, _, _, _), 1000);
+
+fn far(text: &str, octave: i32) -> (Tail<Fast>, Series<Fast>) {
+    let tail = Tail::new(octave, 7);
+    (tail, envelope(text.parse().unwrap(), &tail, 1.0).unwrap())
+}
+
+#[test]
+fn integrals_of_tails_hold_their_closed_forms() {
+    // Each formula is minus the derivative of the second, with the relative width to reach from 64 on.
+    let cases = [
+        ("0.5*x^-1.5", "x^-0.5", 1e-13),
+        ("1/(1+x^2)", "atan(1/x)", 1e-13),
+        ("1/(x*log(x)^2)", "1/log(x)", 1e-13),
+        ("log(x)/x^2", "(1+log(x))/x", 0.3),
+        ("(2+log(x))/(x^2*log(x)^3)", "1/(x*log(x)^2)", 0.4),
+        ("exp(-x/8)/8", "exp(-x/8)", 1.0),
+        ("2*log(x)/x*exp(-log(x)^2)", "exp(-log(x)^2)", 1.0),
+        ("1/x-1/(x+1)", "log1p(1/x)", 1e-10),
+    ];
+    for (text, primitive, width) in cases {
+        let ((tail, series), truth) =
+            (far(text, 6), value_at(&primitive.parse().unwrap(), &big(64.0)).unwrap());
+        let integral = tail.integral(&series, 0.0).ok().unwrap();
+        assert!(holds(integral, &truth), "{text}: {integral:?}");
+        assert!(
+            integral.hi() - integral.lo() <= width * integral.hi() && integral.hi() < 200 * truth,
+            "{text}: {integral:?}"
+        );
+    }
+}
+
+#[test]
+fn norms_of_tails_hold_their_closed_forms() {
+    let cases = [
+        ("3/x", 0.0, 2.0, "3/8", 1e-13),
+        ("-1e200/(1+x)", 0.0, 3.0, "1e200*(2*65^2)^(-1/3)", 1e-9),
+        ("x^0.25", -2.0, 2.0, "1/2", 1e-13),
+        ("exp(-x/8)", 0.0, 2.0, "2*exp(-8)", 1.0),
+        ("2+1/x", 0.0, f64::INFINITY, "2+1/64", 0.01),
+    ];
+    for (text, jacobian, p, truth, width) in cases {
+        let ((tail, series), truth) = (far(text, 6), value_at(&truth.parse().unwrap(), &big(0.0)).unwrap());
+        let norm = tail.norm(&series, jacobian, &Power::new(Exponent::new(p).unwrap())).ok().unwrap();
+        assert!(
+            holds(norm, &truth) && norm.hi() - norm.lo() <= width * norm.hi() && norm.hi() < 20 * truth,
+            "{text}: {norm:?}"
+        );
+    }
+}
+
+#[test]
+fn only_divergent_integrals_are_called_so() {
+    for text in ["1/x", "1/(x*log(x))", "(2+sin(x))/x", "-1/sqrt(x)", "exp(x)", "x^-0.3*x^-0.7"] {
+        let (tail, series) = far(text, 6);
+        assert!(tail.integral(&series, 0.0).is_err(), "{text}");
+    }
+    for text in ["sin(x)/x", "log(x)^9/x^1.01", "exp(x/2-x^2/1000)", "exp(-sqrt(log(x)))/x"] {
+        let (tail, series) = far(text, 6);
+        assert!(tail.integral(&series, 0.0).is_ok_and(|integral| !integral.is_bounded()), "{text}");
+    }
+}
+
+#[test]
+fn limits_are_claimed_only_where_they_exist() {
+    for (text, limit) in
+        [("x*sin(1/x)", 1.0), ("2+sin(x)/x", 2.0), ("1/log(x)", 0.0), ("x-sqrt(x^2+x)", -0.5)]
+    {
+        let (tail, series) = far(text, 6);
+        assert_eq!(tail.limit(&series).map(|limit| limit.value), Some(Interval::point(limit)), "{text}");
+    }
+    for text in ["sin(x)", "log(x)", "1+1e-30*cos(log(x))", "x^(1e-17)"] {
+        let (tail, series) = far(text, 6);
+        assert!(tail.limit(&series).is_none(), "{text}");
+    }
+}

@@ -1,0 +1,48 @@
+//! Masses, norms and distances through the public interface, against values known by other means.
+
+mod distances;
+mod masses;
+mod refusals;
+
+use mixcert_interval::{Density, Enclosure, Engine, Measured, Refusal, constant, distance};
+use mixcert_model::{Mixture, Target};
+
+/// A formula, perhaps followed by ` on LO,HI`.
+fn target(text: &str) -> Target {
+    let (formula, support) =
+        text.split_once(" on ").map_or((text, None), |(formula, range)| (formula, Some(range)));
+    Target::Formula {
+        formula: formula.parse().unwrap(),
+        support: support.iter().map(|range| range.parse().unwrap()).collect(),
+    }
+}
+
+fn density(text: &str) -> Density {
+    Density::of_target(&target(text), Engine::Fast).unwrap_or_else(|refusal| panic!("{text}: {refusal}"))
+}
+
+fn value(text: &str) -> Enclosure {
+    constant(&text.parse().unwrap()).unwrap()
+}
+
+fn mixture(kernel: &str, rows: &[[f64; 3]]) -> Mixture {
+    Mixture::univariate(kernel.parse().unwrap(), rows.iter().copied()).unwrap()
+}
+
+fn error(mixture: &Mixture, target: &Target, p: &str, engine: Engine) -> Result<Measured, Refusal> {
+    let (kernel, target) =
+        (Density::of_kernel(mixture.kernel(), engine)?, Density::of_target(target, engine)?);
+    distance(mixture, &kernel, &target, p.parse().unwrap(), 1e-6)
+}
+
+#[track_caller]
+fn assert_encloses(enclosure: Enclosure, truth: Enclosure, width: f64, case: &str) {
+    assert!(
+        enclosure.lo() <= truth.hi() && truth.lo() <= enclosure.hi(),
+        "{case}: {enclosure:?} misses {truth:?}"
+    );
+    assert!(
+        enclosure.hi() - enclosure.lo() <= width * enclosure.hi().abs(),
+        "{case}: {enclosure:?} is too wide"
+    );
+}
