@@ -59,6 +59,15 @@ impl NamedKernel {
         self.definition().1.parse().expect("the kernels' formulas are tested")
     }
 
+    /// A formula to which the kernel in `dimension` dimensions is proportional, with x for the distance
+    /// from the origin. It is the formula on the line, but for the Cauchy kernel: the multivariate t₁.
+    pub fn radial_formula(self, dimension: usize) -> Formula {
+        match self {
+            Self::Cauchy => format!("(1+x^2)^(-{}/2)", dimension + 1).parse().expect("the formula is valid"),
+            _ => self.formula(),
+        }
+    }
+
     /// The variance on the line as a constant formula, unless it is infinite.
     pub fn variance(self) -> Option<Formula> {
         self.definition().2.map(|text| text.parse().expect("the kernels' variances are tested"))

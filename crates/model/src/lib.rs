@@ -4,6 +4,7 @@
 //! own number type by implementing [`Arithmetic`].
 
 mod exponent;
+mod field;
 mod formula;
 mod kernel;
 mod mixture;
@@ -12,6 +13,7 @@ mod profile;
 mod target;
 
 pub use exponent::{Exponent, ExponentError};
+pub use field::Field;
 pub use formula::{
     Arithmetic, Branch, BranchKind, Builder, Doubles, Formula, FormulaError, Function, Literal,
     MAX_DIMENSION, MAX_FORMULA_LENGTH, MAX_NESTING, Node, Op, Span,
