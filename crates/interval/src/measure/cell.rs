@@ -171,7 +171,9 @@ impl<R: Rounding> Integrand<'_, R> {
         }
 
         let mean = measure.mean_of(&whole);
-        cell.value = mean * weight;
+        // Only a part of a doubtful span may count, and the mean on a part can be anywhere in the range.
+        let is_partial_integral = span.is_doubtful && !matches!(measure, Measure::Norm(_));
+        cell.value = weight * if is_partial_integral { whole.range } else { mean };
         if let Some(end) = unbounded_end {
             let curve = self.curve_on_end(cell, end, measure)?;
             cell.value = measure.of_sum(curve, cell.value);
