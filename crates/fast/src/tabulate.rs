@@ -82,12 +82,16 @@ fn interpolate(
     });
     let size = |terms: &[f64]| terms.iter().map(|term| term.abs()).sum::<f64>();
     let height = values.iter().fold(0.0, |height, value| value.abs().max(height));
-    let tolerance = RELATIVE * height
-        + NEGLIGIBLE / width.max(resolution.width)
-        + size(&series[1..]) * (resolution.blur / width);
-    let kept =
-        series.iter().rposition(|term| term.abs() > 4.0 * f64::EPSILON * height).map_or(0, |last| last + 1);
-    (Piece { lo, hi, coefficients: monomials(&series[..kept]) }, size(&series[DEGREE - 2..]) <= tolerance)
+    let (error, blur) = (size(&series[DEGREE - 2..]), size(&series[1..]) * (resolution.blur / width));
+    let is_resolved = error <= RELATIVE * height + NEGLIGIBLE / width.max(resolution.width) + blur;
+    let coefficients = if error > 0.01 * height {
+        // If this piece stays, it is a sliver at a jump or a singular point, and its end says nothing of its mass.
+        vec![values[DEGREE / 2]]
+    } else {
+        let last = series.iter().rposition(|term| term.abs() > 4.0 * f64::EPSILON * height);
+        monomials(&series[..last.map_or(0, |last| last + 1)])
+    };
+    (Piece { lo, hi, coefficients }, is_resolved)
 }
 
 fn monomials(series: &[f64]) -> Vec<f64> {

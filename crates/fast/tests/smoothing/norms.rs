@@ -2,7 +2,7 @@
 
 use std::f64::consts::PI;
 
-use mixcert_fast::{NORM_ALLOWANCE, Shape, distance, norm};
+use mixcert_fast::{NORM_ALLOWANCE, Shape, distance, mixture_table, norm};
 use mixcert_model::{NamedKernel, Piece, Profile};
 
 use crate::support::profile_of;
@@ -44,5 +44,16 @@ fn a_distance_passes_through_a_root_at_any_scale() {
             );
         }
         assert_eq!(distance(&line([1.0, 0.5]), &line([1.0, 0.5]), 1.5), 0.0);
+    }
+}
+
+#[test]
+fn the_table_of_a_mixture_keeps_its_mass_at_jumps_and_singular_points() {
+    let rows = [[0.25, 1.1, 0.3], [0.25, 1.2, 1e-3], [0.5, -40.0, 7.0]];
+    let singular = Shape::Table(profile_of("x^(-0.6)", &[0.0, 1.0]));
+    // Within one double of a singular point lies a mass of about (1e-16)^0.4.
+    for (kernel, allowance) in [(Shape::Named(NamedKernel::Uniform), 1e-12), (singular, 1e-5)] {
+        let mass = norm(&mixture_table(&kernel, &rows), 1.0);
+        assert!((mass - 1.0).abs() <= allowance, "{mass}");
     }
 }
