@@ -48,20 +48,14 @@ fn jumps<R: Rounding>(curve: &Curve<R>, order: &Order<R>, subject: &str) -> Prov
     (0..curve.anchors.len()).map(jump).collect()
 }
 
-/// [f₀]_{s,p} for 0 < s < 1, given ‖f₀‖_p roughly.
-pub fn seminorm<R: Rounding>(
+/// Runs a job on a tiling of the line for the target divided by `unit`. `width` is its rough extent.
+fn on_cells<R: Rounding, T>(
     target: &Normalised<R>,
-    p: Exponent,
-    s: Enclosure,
-    norm: f64,
-    aim: Aim,
-) -> Proved<Measured> {
-    let order = &Order::new(p, s.cast()).ok_or("the Gagliardo seminorm needs 0 < α < 1 and a finite p")?;
-    // A uniform density with this norm sets the unit, so that p-th powers stay in range.
-    let width = norm.powf((p.value().recip() - 1.0).recip()).clamp(1e-150, 1e150);
-    let unit = Interval::point(norm * width.powf(-s.midpoint()));
+    order: &Order<R>,
+    (unit, width): (Interval<R>, f64),
+    job: impl FnOnce(&mut Cells<R>) -> Proved<T>,
+) -> Proved<T> {
     let [value, slope] = [0, 1].map(|order| target.integrand(order, unit.recip()));
-
     let mut shape_jumps = match value.bumps.first() {
         Some(bump) => jumps(&bump.shape.curve, order, "the target's kernel")?,
         None => Vec::new(),
@@ -84,15 +78,33 @@ pub fn seminorm<R: Rounding>(
             all: Vec::new(),
             work: 0,
         };
-        let sum = sum::refine(&mut cells, unit, aim);
-        let place = value.curve.describe(&sum.worst);
+        cells.tile();
+        job(&mut cells)
+    })
+}
+
+/// [f₀]_{s,p} for 0 < s < 1, given ‖f₀‖_p roughly.
+pub fn seminorm<R: Rounding>(
+    target: &Normalised<R>,
+    p: Exponent,
+    s: Enclosure,
+    norm: f64,
+    aim: Aim,
+) -> Proved<Measured> {
+    let order = Order::new(p, s.cast()).ok_or("the Gagliardo seminorm needs 0 < α < 1 and a finite p")?;
+    // A uniform density with this norm sets the unit, so that p-th powers stay in range.
+    let width = norm.powf((p.value().recip() - 1.0).recip()).clamp(1e-150, 1e150);
+    let unit = Interval::point(norm * width.powf(-s.midpoint()));
+    on_cells(target, &order, (unit, width), |cells| {
+        let sum = sum::refine(cells, unit, aim);
+        let place = cells.functions[0].curve.describe(&sum.worst);
         let limit = if sum.is_out_of_work { "the limit on work was reached" } else { "precision ran out" };
         if sum.seminorm.is_bounded() {
             let shortfall = (!sum.is_done).then(|| format!("{limit}, mostly {place}"));
             return Ok(Measured { enclosure: sum.seminorm.cast(), shortfall });
         }
         Err(match sum.worst.end {
-            Some(End::Near(_)) => format!("the target is too singular {place}, which needs a smaller α"),
+            Some(End::Near(_)) => format!("the target is too singular {place} for this α"),
             _ => format!("the target's Gagliardo seminorm cannot be bounded {place}"),
         })
     })

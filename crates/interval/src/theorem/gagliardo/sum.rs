@@ -65,6 +65,16 @@ pub struct Sum<R> {
     pub worst: Span,
 }
 
+/// Every pair of the cells that tile the line.
+fn first_pairs<R: Rounding>(cells: &mut Cells<R>) -> Vec<Pair<R>> {
+    let count = cells.all.len();
+    let pair = |(left, right): (usize, usize)| {
+        let contact = [Contact::Same, Contact::Touching].get(right - left).unwrap_or(&Contact::Apart);
+        Pair::new(cells, [left, right], *contact)
+    };
+    (0..count).flat_map(|left| (left..count).map(move |right| (left, right))).map(pair).collect()
+}
+
 /// Cuts pairs until none is wider than the threshold. It stops at one that is unbounded for good.
 fn cut_down<R: Rounding>(cells: &mut Cells<R>, pairs: &mut Vec<Pair<R>>, threshold: f64, mut budget: u64) {
     let mut pending: Vec<_> = pairs.extract_if(.., |pair| pair.gap() > threshold).collect();
@@ -85,12 +95,7 @@ pub fn refine<R: Rounding>(cells: &mut Cells<R>, unit: Interval<R>, aim: Aim) ->
     let whole_cost = |function: &Integrand<R>| function.model_cost(&function.all_components());
     let budget =
         PAIR_WORK * aim.pairs + CELLS_PER_COMPONENT * cells.functions.map(whole_cost).iter().sum::<u64>();
-    cells.tile();
-    let (count, mut pairs) = (cells.all.len(), Vec::new());
-    for (left, right) in (0..count).flat_map(|left| (left..count).map(move |right| (left, right))) {
-        let contact = [Contact::Same, Contact::Touching].get(right - left).unwrap_or(&Contact::Apart);
-        pairs.push(Pair::new(cells, [left, right], *contact));
-    }
+    let mut pairs = first_pairs(cells);
 
     // Rounding can spoil very small cells, so every round's enclosure is kept.
     let mut seminorm = Interval::NONNEGATIVE;
@@ -118,5 +123,54 @@ pub fn refine<R: Rounding>(cells: &mut Cells<R>, unit: Interval<R>, aim: Aim) ->
         let step = if is_narrow { 2.0 } else { (1.02 * excess * excess).min(2.0) };
         let threshold = gaps(false).fold(0.0, f64::max).min(f64::MAX) / step;
         cut_down(cells, &mut pairs, threshold, budget);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use mixcert_model::Target;
+
+    use super::super::{on_cells, order::Order};
+    use super::*;
+    use crate::arithmetic::Fast;
+    use crate::density::Normalised;
+
+    /// Refinement makes a crude bound negligible, so a wrong one would hardly show in the whole sum.
+    fn check_against_parts(cells: &mut Cells<Fast>, pair: Pair<Fast>, case: &str) {
+        let (mut parts, budget) = (vec![pair], cells.work + 4000 * PAIR_WORK);
+        for _ in 0..40 {
+            let worst = parts.iter().filter(|part| !part.is_exhausted).map(Pair::gap).fold(0.0, f64::max);
+            cut_down(cells, &mut parts, worst.min(f64::MAX) / 2.0, budget);
+        }
+        let refined: Interval<Fast> = parts.iter().map(|part| part.value).sum();
+        let spans = pair.cells.map(|cell| cells.all[cell].span);
+        assert!(
+            (pair.value - refined).contains(0.0),
+            "{case}: {:?} and {refined:?} on {spans:?}",
+            pair.value
+        );
+    }
+
+    #[test]
+    fn each_pair_agrees_with_its_own_refinement() {
+        for (text, p, s) in [
+            ("dcauchy(x)", "3", 0.4),
+            ("dexp(x)", "1.5", 0.3),
+            ("dgamma(x,0.7,1)", "2", 0.1),
+            ("exp(-abs(x)^0.5)", "1.2", 0.6),
+            ("dgamma(x,1.4,1)", "3", 0.5),
+        ] {
+            let target = Target::Formula { formula: text.parse().unwrap(), support: Vec::new() };
+            let order = Order::new(p.parse().unwrap(), Interval::point(s)).unwrap();
+            let check = |cells: &mut Cells<Fast>| {
+                let mut pairs = first_pairs(cells);
+                let first = pairs.clone();
+                cut_down(cells, &mut pairs, 0.01, u64::MAX);
+                let later = pairs.iter().step_by(pairs.len().div_ceil(20));
+                first.iter().chain(later).for_each(|pair| check_against_parts(cells, *pair, text));
+                Ok(())
+            };
+            on_cells(&Normalised::of_target(&target).unwrap(), &order, (Interval::ONE, 1.0), check).unwrap();
+        }
     }
 }
