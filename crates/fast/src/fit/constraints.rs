@@ -15,6 +15,8 @@ pub(super) struct Moments {
     pub variance: f64,
     pub kernel_mean: f64,
     pub kernel_variance: f64,
+    /// The kernel's [`lever`](super::problem::Basis::lever).
+    pub lever: f64,
 }
 
 impl Moments {
@@ -86,7 +88,7 @@ impl Constraints {
         let mut slopes = Matrix3::zeros();
         if let Some(moments) = self.moments {
             let [offset, variance] = moments.of(part);
-            let drift = Vector3::new(0.0, 1.0, moments.kernel_mean) * part.width;
+            let drift = Vector3::new(0.0, 1.0, moments.kernel_mean + moments.lever) * part.width;
             if !self.symmetric {
                 terms.y = offset / moments.variance.sqrt();
                 slopes.set_column(1, &(drift / moments.variance.sqrt()));

@@ -1,11 +1,11 @@
 //! From the ladder's mixture to the answer: convergence in the norm that was asked, and the caller's units.
 
-use super::Fit;
 use super::descent::Descent;
 use super::landmarks::shortest_decimal;
 use super::loss::Loss;
 use super::problem::{Part, Problem};
 use super::state::State;
+use super::{Fit, FitOptions};
 
 /// At this p the norm is within 1% of the supremum, even where that is reached on a tiny interval.
 const GREATEST_P: f64 = 2048.0;
@@ -54,12 +54,15 @@ pub(super) fn report(problem: &Problem, state: &State, count: usize) -> Fit {
     let mut measured = measure(&components);
     // A target that is itself a mixture was probably written with short numbers. Where its kernel has jumps,
     // only those very numbers make the error vanish.
-    if measured.error(problem) < 1e-5 * problem.target.norm {
-        let short = shortened(problem, &components);
-        if let Some(exact) =
-            (short != components).then(|| measure(&short)).filter(|short| short.is_exact(problem))
-        {
-            (components, measured) = (short, exact);
+    let short = shortened(problem, &components);
+    if let Some(exact) =
+        (short != components).then(|| measure(&short)).filter(|short| short.is_exact(problem))
+    {
+        (components, measured) = (short, exact);
+    } else if let Some(aligned) = on_binary_grid(problem, &components) {
+        let rounded = measure(&aligned);
+        if rounded.error(problem) < 1.05 * measured.error(problem) {
+            (components, measured) = (aligned, rounded);
         }
     }
     components.sort_by(|a, b| a[1].total_cmp(&b[1]).then(a[2].total_cmp(&b[2])));
@@ -76,6 +79,26 @@ fn shortened(problem: &Problem, rows: &[[f64; 3]]) -> Vec<[f64; 3]> {
         [weight, short(location, scale), if is_limited { scale } else { short(scale, scale) }]
     };
     rows.iter().map(row).collect()
+}
+
+/// The rows in numbers that print exactly, where the supremum depends on jumps that coincide.
+///
+/// Any other double stands for a tiny interval, across which a jump of the mixture may miss the target's.
+fn on_binary_grid(problem: &Problem, rows: &[[f64; 3]]) -> Option<Vec<[f64; 3]>> {
+    let FitOptions { p, symmetric, moments, .. } = problem.options;
+    let has_jumps = !problem.basis.jumps.is_empty() && !problem.target_jumps.is_empty();
+    let row = |&[weight, location, scale]: &[f64; 3]| {
+        let step = (scale.log2().floor() - 10.0).max(-16.0).exp2();
+        let [location, rounded] = [location, scale].map(|value| (value / step).round() * step);
+        let is_allowed =
+            problem.options.scale_limit().is_none_or(|limit| rounded == scale || scale.max(rounded) < limit);
+        (is_allowed && rounded > 0.0).then_some([weight, location, rounded])
+    };
+    let applies = p.is_infinite() && has_jumps && moments.is_none();
+    let aligned: Vec<[f64; 3]> = applies.then(|| rows.iter().map(row).collect::<Option<_>>())??;
+    // Mirror images stay so only if their axis is on the grid.
+    let drift: f64 = aligned.iter().zip(rows).map(|(new, old)| (new[1] - old[1]) / old[2]).sum();
+    (!symmetric || drift.abs() < 1e-9).then_some(aligned)
 }
 
 /// Repeats parts, sharing out their weight, if fewer components than were asked for do as well.

@@ -38,6 +38,7 @@ impl Strip {
         let hull = reaches.iter().cloned().chain(also).reduce(|a, b| a.start.min(b.start)..a.end.max(b.end));
         let hull = hull.expect("a part has an image");
         let mut strip = Self { start: hull.start / 4, rows: vec![[f64x4::ZERO; 3]; hull.len() / 4] };
+        let pivot = basis.landmarks.centre - basis.lever * basis.landmarks.width;
         let mut points = Vec::new();
         for ((image, side), reach) in part.images().zip([1.0, -1.0]).zip(reaches) {
             basis.standardise(&image, &mesh.nodes[reach.clone()], &mut points);
@@ -61,7 +62,7 @@ impl Strip {
                 let factor = root * height;
                 row[0] += factor * value;
                 row[1] -= factor * slope * (side * basis.landmarks.width);
-                row[2] -= factor * slope.mul_add(z - basis.landmarks.centre, value);
+                row[2] -= factor * slope.mul_add(z - pivot, value);
             }
         }
         strip

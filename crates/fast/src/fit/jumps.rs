@@ -35,7 +35,8 @@ pub(super) fn edges(problem: &Problem, mesh: &Mesh, parts: &[Part]) -> Vec<Edge>
             for (image, side) in part.images().zip([1.0, -1.0]) {
                 let (at, rise) =
                     (basis.place(&image, jump.at), jump.rise * image.weight / basis.scale(&image));
-                let motion = Vector3::new(0.0, side * part.width, at - image.centre);
+                let motion =
+                    Vector3::new(0.0, side * part.width, basis.lever.mul_add(part.width, at - image.centre));
                 edges.push(Edge { part: index, at, rise, motion, spread: 0..0 });
             }
         }

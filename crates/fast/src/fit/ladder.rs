@@ -42,8 +42,7 @@ pub(super) fn next_rung(size: usize) -> usize {
 
 impl Ladder {
     pub fn new(problem: &Problem) -> Self {
-        let p = problem.options.p.min(8.0);
-        let loss = Loss { p, blur: if p < 2.0 { 0.3 * (2.0 - p) } else { 0.0 } };
+        let loss = Loss::for_search(problem.options.p);
         Self { loss, best: vec![None], settled: Vec::new(), unsettled: 1, top: 0, idle: 0, regular: 0 }
     }
 
@@ -70,7 +69,7 @@ impl Ladder {
         self.best.resize(top + 1, None);
         self.top = top;
         let (grown, is_regular) = self.grow(problem, below, top, self.regular > 0);
-        self.best[top] = grown;
+        self.record(problem, top, grown);
         self.regular = if is_regular { self.regular + 1 } else { 0 };
         let is_doubtful = top <= THOROUGH && self.regular <= 1;
         if is_doubtful {
@@ -79,18 +78,31 @@ impl Ladder {
         }
         let lookahead = if top >= THOROUGH { 0 } else { 1 + usize::from(is_doubtful) };
         while self.unsettled + lookahead <= top {
-            if let Some(state) = self.best[self.unsettled].clone() {
-                let gained = self.settled.last().is_none_or(|(_, last)| state.improves_on(problem, last));
-                self.idle = if gained && self.idle < PATIENCE { 0 } else { self.idle + 1 };
-                self.settled.push((self.unsettled, state));
-            }
-            self.unsettled = next_rung(self.unsettled);
+            self.settle(problem);
+        }
+    }
+
+    fn settle(&mut self, problem: &Problem) {
+        if let Some(state) = self.best[self.unsettled].clone() {
+            let gained = self.settled.last().is_none_or(|(_, last)| state.improves_on(problem, last));
+            self.idle = if gained && self.idle < PATIENCE { 0 } else { self.idle + 1 };
+            self.settled.push((self.unsettled, state));
+        }
+        self.unsettled = next_rung(self.unsettled);
+    }
+
+    /// Offers a mixture to a rung, and to the lower ones that it is small enough for.
+    fn record(&mut self, problem: &Problem, rung: usize, state: Option<State>) {
+        let least = state.as_ref().filter(|_| rung <= THOROUGH).map_or(rung, |state| size(&state.parts));
+        for held in &mut self.best[least..=rung] {
+            *held = best_of(problem, [held.take(), state.clone()]);
         }
     }
 
     /// Looks for a better optimum near a rung's.
     fn shake(&mut self, problem: &Problem, rung: usize) {
         let mut generator = Xoshiro256PlusPlus::seed_from_u64(rung as u64);
+        // Kinks bring many more optima, and they differ most when the components are few.
         let rounds = if problem.basis.kinks.is_empty() { 1 } else { (40 / rung).min(5) };
         for _ in 0..rounds {
             let Some(state) = self.best[rung].as_ref().filter(|state| rung > 1 && !state.is_exact(problem))
@@ -100,7 +112,7 @@ impl Ladder {
             let guesses = (0..4).map(|_| vec![layouts::shaken(&state.parts, &mut generator)]).collect();
             let bars = [f64::INFINITY, 1.02 * state.score(problem)];
             let shaken = Race { problem, loss: self.loss, error: state.error(problem), bars }.run(guesses);
-            self.best[rung] = best_of(problem, [self.best[rung].take(), shaken]);
+            self.record(problem, rung, shaken);
         }
     }
 
@@ -118,7 +130,7 @@ impl Ladder {
             }
             for rung in rung + 1..=top {
                 let (grown, _) = self.grow(problem, rung - 1, rung, false);
-                self.best[rung] = best_of(problem, [self.best[rung].take(), grown]);
+                self.record(problem, rung, grown);
             }
         }
     }
@@ -135,9 +147,7 @@ impl Ladder {
         let is_better =
             self.best[lower].as_ref().is_none_or(|held| pruned.score(problem) < 0.99 * held.score(problem));
         is_better.then(|| {
-            for held in &mut self.best[lower..rung] {
-                *held = best_of(problem, [held.take(), Some(pruned.clone())]);
-            }
+            self.record(problem, rung - 1, Some(pruned));
             lower
         })
     }

@@ -107,8 +107,9 @@ impl<'a> Linear<'a> {
         for (&index, step) in self.order.iter().zip(step) {
             let part = &mut parts[index];
             part.weight *= step.x.exp();
-            part.centre += step.y * part.width;
-            part.width *= step.z.exp();
+            let stretch = step.z.exp();
+            part.centre += self.problem.basis.lever.mul_add(stretch - 1.0, step.y) * part.width;
+            part.width *= stretch;
             self.problem.constraints.confine(part);
         }
         parts

@@ -46,6 +46,11 @@ impl Loss {
         Self { p, blur: 0.0 }
     }
 
+    /// A loss that is quick to descend and ranks mixtures nearly as the L^p norm does.
+    pub fn for_search(p: f64) -> Self {
+        Self { p: p.min(8.0), blur: 0.3 * (2.0 - p).max(0.0) }
+    }
+
     /// Each panel's weights, residual and ε², with the residual measured in `unit`.
     fn panels<'a>(
         &self,

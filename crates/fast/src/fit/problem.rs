@@ -9,6 +9,9 @@ use super::outline::Outline;
 use super::rule::Rule;
 use crate::{Cumulative, Shape};
 
+/// A table's own error, as a share of its norm.
+pub(super) const TABLE_ERROR: f64 = 3e-13;
+
 /// One component, or in a symmetric fit possibly two that are mirror images about 0.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Part {
@@ -46,6 +49,9 @@ pub(super) struct Basis {
     pub landmarks: Landmarks,
     pub kinks: Vec<f64>,
     pub jumps: Vec<Jump>,
+    /// How many widths the centre lies to the right of the point that a change of width leaves in place.
+    /// That point is the jump or pole of a kernel that has just one, since moving it is so much dearer.
+    pub lever: f64,
 }
 
 impl Basis {
@@ -102,35 +108,39 @@ impl Problem {
             _ => {}
         }
 
-        // Within a factor of two of the centre a shift is exact. Otherwise it could blur a feature near 0.
+        // Only exact changes of units, which blur no narrow feature: a power of two, and a shift if the whole
+        // table lies within a factor of two of its centre.
         let is_far = target.pieces.iter().all(|piece| (0.5..2.0).contains(&(piece.lo / centre)));
         let origin = if options.symmetric || is_far { centre } else { 0.0 };
-        let table = rescaled(target, origin, width);
+        let unit = width.log2().round().exp2();
+        let table = rescaled(target, origin, unit);
         let cumulative = Cumulative::new(&table);
         let extent = [1e-9, 1.0 - 1e-9].map(|probability| cumulative.quantile(probability));
-        let to_width = of_kernel.width / width;
+        let (kinks, jumps) =
+            (landmarks::kinks(kernel, of_kernel.width), landmarks::jumps(kernel, of_kernel.width));
+        let lever = if let [jump] = jumps[..] { (of_kernel.centre - jump.at) / of_kernel.width } else { 0.0 };
+        let to_width = of_kernel.width / unit;
         let moments = options.moments.map(|given| Moments {
-            mean: if options.symmetric { 0.0 } else { (given.target.mean - origin) / width },
-            variance: given.target.variance / width / width,
+            mean: if options.symmetric { 0.0 } else { (given.target.mean - origin) / unit },
+            variance: given.target.variance / unit / unit,
             kernel_mean: if of_kernel.is_symmetric { 0.0 } else { given.kernel.mean - of_kernel.centre }
                 / of_kernel.width,
+            lever,
             kernel_variance: given.kernel.variance / of_kernel.width.powi(2),
         });
         let constraints = Constraints::new(options, to_width, extent, moments);
 
-        let (kinks, jumps) =
-            (landmarks::kinks(kernel, of_kernel.width), landmarks::jumps(kernel, of_kernel.width));
         let end_weight = match options.p {
             f64::INFINITY => Some(1.0),
             _ => (!jumps.is_empty()).then_some(0.0),
         };
         let rule = Rule::new(if kinks.is_empty() { 12 } else { 8 }, end_weight);
         let outline = Outline::new(kernel.clone(), kernel_edges(kernel), &rule, options.p);
-        let basis = Basis { outline, landmarks: of_kernel, kinks, jumps };
+        let basis = Basis { outline, landmarks: of_kernel, kinks, jumps, lever };
         let edges = Outline::table_edges(&table);
         let target = Outline::new(Shape::Table(table), edges, &rule, options.p);
         let target_jumps = landmarks::jumps(&target.shape, 1.0);
-        Ok(Self { options: *options, target, target_jumps, basis, rule, constraints, origin, unit: width })
+        Ok(Self { options: *options, target, target_jumps, basis, rule, constraints, origin, unit })
     }
 
     /// The target's table.
@@ -144,6 +154,15 @@ impl Problem {
     /// The L^p norm of a part divided by that of the kernel.
     pub fn amplitude(&self, part: &Part, p: f64) -> f64 {
         part.weight * self.basis.scale(part).powf(1.0 / p - 1.0)
+    }
+
+    /// The error that comes of rounding alone: that of the table, and that of the caller's locations.
+    pub fn rounding_error(&self, parts: &[Part]) -> f64 {
+        let ulps = |part: &Part| f64::EPSILON * (part.centre + self.origin / self.unit).abs() / part.width;
+        let is_blurred = |part: &&Part| ulps(part) > TABLE_ERROR;
+        let blur =
+            |part: &Part| 0.25 * ulps(part) * self.amplitude(part, self.options.p) * self.basis.outline.norm;
+        parts.iter().filter(is_blurred).map(blur).fold(TABLE_ERROR * self.target.norm, f64::max)
     }
 
     /// What no mixture can beat: in the supremum norm, a continuous one misses every jump by half.

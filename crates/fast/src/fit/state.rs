@@ -4,10 +4,7 @@ use std::sync::Arc;
 
 use super::loss::Loss;
 use super::mesh::Mesh;
-use super::problem::{Part, Problem};
-
-/// Below this share of the target's norm, an error is the table's own rounding.
-pub(super) const ERROR_FLOOR: f64 = 3e-13;
+use super::problem::{Part, Problem, TABLE_ERROR};
 
 /// A mixture that meets the constraints, and its residual on a mesh that resolves it.
 #[derive(Clone, Debug)]
@@ -24,7 +21,7 @@ pub(super) struct State {
 impl State {
     /// Measures a mixture on a mesh that is good for errors down to `error`.
     pub fn new(problem: &Problem, parts: Vec<Part>, loss: Loss, error: f64, fineness: usize) -> Self {
-        let mesh = Mesh::new(problem, &parts, error.max(ERROR_FLOOR * problem.target.norm), fineness);
+        let mesh = Mesh::new(problem, &parts, error.max(TABLE_ERROR * problem.target.norm), fineness);
         Self::on(problem, Arc::new(mesh), parts, loss, fineness)
     }
 
@@ -45,7 +42,7 @@ impl State {
 
     /// Makes a new mesh if the parts have outgrown this one, or the error has fallen too far for it.
     pub fn refreshed(self, problem: &Problem) -> Self {
-        let error = self.error(problem).max(ERROR_FLOOR * problem.target.norm);
+        let error = self.error(problem).max(TABLE_ERROR * problem.target.norm);
         if self.mesh.suits(&self.parts) && 4.0 * error > self.mesh.error {
             return self;
         }
@@ -83,6 +80,6 @@ impl State {
 
     /// Whether nothing is left to gain.
     pub fn is_exact(&self, problem: &Problem) -> bool {
-        self.error(problem) <= ERROR_FLOOR * problem.target.norm
+        self.error(problem) <= problem.rounding_error(&self.parts)
     }
 }
