@@ -1,6 +1,7 @@
 //! Every measured side of every inequality in Appendix A, for one problem.
 
 use mixcert_model::{Exponent, Kernel, Mixture, Target};
+use rug::Float;
 
 use crate::{
     Curve, Density, Estimate, Greedy, ReferenceError, jensen_step, lemma_7_factor, minkowski_step, modulus,
@@ -44,7 +45,8 @@ pub struct Audit {
     pub convolution_norm: Estimate,
     /// ‖f_m‖_p.
     pub mixture_norm: Estimate,
-    /// B, the largest ‖g_μ − f‖_p over the chosen locations.
+    /// B, the largest ‖g_μ − f‖_p over the chosen locations. At p = 2 it is no less than the root mean square
+    /// over f₀, which is what bounds a step there.
     pub radius: Estimate,
     /// B C_p m^(−r).
     pub lemma_7: Estimate,
@@ -111,11 +113,16 @@ pub fn audit(
     let f_m = phi_table.mixture(&mixture)?;
     let (sampling_error, mixture_norm) = (f_m.minus(f).norm(p), f_m.norm(p));
     let radii = greedy.locations().iter().map(|mu| greedy.component(*mu).minus(f).norm(p));
+    let convolution_norm = f.norm(p);
+    let mean_square =
+        &(&dilated_kernel_norm * &dilated_kernel_norm) - &(&convolution_norm * &convolution_norm);
+    let radii =
+        radii.chain((p == Exponent::two()).then(|| mean_square.abs().power(&Float::with_val(2, 0.5), 64)));
     let radius = radii.max_by(|a, b| a.value.total_cmp(&b.value)).expect("m is at least 1");
     let factor = Estimate::from(lemma_7_factor(p.value(), m));
 
     start("the smoothing error");
-    let (smoothing_error, convolution_norm) = (f.minus(&f0_table).norm(p), f.norm(p));
+    let smoothing_error = f.minus(&f0_table).norm(p);
     let modulus = modulus(f0, &f0.precision.position(nu).recip(), p);
 
     let phi_nu = phi_table.dilated(nu).coarsened(NESTED_BITS);

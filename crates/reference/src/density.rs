@@ -121,17 +121,30 @@ fn surveyed(formula: &Formula, range: &Range, precision: Precision) -> Result<Cu
     let original = |x: &Float| {
         rounded.iter().position(|copy| copy == x).map_or(x, |index| &cuts.points()[index].at).clone()
     };
-    let support = survey.support().ok_or_else(|| refusal("its mass is zero".into()))?;
-    let support = Cuts::new(support.map(|end| Cut { at: original(end), kind: Kind::Kink }), precision);
+    let no_mass = || refusal("its mass is zero".into());
+    let support = survey.support().ok_or_else(no_mass)?.map(original);
     let guides = survey.splits().chain(survey.tails()).map(|x| original(&x));
-    let mut cuts = cuts.with(guides, Kind::Guide, precision);
-    if let Some([lo, hi]) = survey.bulk(precision.0).filter(|_| cuts.points().len() > MANY_CUTS) {
-        let [lo, hi] = [lo, hi].map(original);
-        let inside = cuts.points().iter().filter(|cut| lo <= cut.at && cut.at <= hi);
-        cuts = Cuts::new(inside.chain(support.points()).cloned(), precision);
-    }
-    let cuts = cuts.intersection(&support, precision);
+    let cuts = cuts.with(guides, Kind::Guide, precision);
+    let bulk = survey.bulk(precision.0).map_or(support.clone(), |ends| ends.map(original));
+    let cuts = pruned(&cuts, bulk, support, precision);
     // What defeats the survey, such as a heavy tail that oscillates, would only waste more time at more bits.
     let bits = if survey.is_exhausted { SURVEY.0 } else { precision.0 };
     Ok(Curve::new(cuts, precision, move |x| program.at(x, precision)).coarsened(bits))
+}
+
+/// The cuts within the support, less those that are far outside the bulk of the mass.
+fn pruned(cuts: &Cuts, bulk: [Float; 2], support: [Float; 2], precision: Precision) -> Cuts {
+    let within = |[lo, hi]: &[Float; 2]| -> Vec<Cut> {
+        cuts.points().iter().filter(|cut| *lo <= cut.at && cut.at <= *hi).cloned().collect()
+    };
+    let margin: Float =
+        Cuts::new(within(&bulk), precision).span() * if cuts.points().len() > MANY_CUTS { 0 } else { 1000 };
+    let [lo, hi] = bulk;
+    let kept = [(lo - &margin).max(&support[0]), (hi + &margin).min(&support[1])];
+    // A support that ends among negligible values would only stretch the scale of the cuts.
+    let outermost = [cuts.points().first(), cuts.points().last()];
+    let ends = support.into_iter().zip(&kept).zip(outermost).filter_map(|((end, limit), outermost)| {
+        if end == *limit { Some(Cut { at: end, kind: Kind::Kink }) } else { outermost.cloned() }
+    });
+    Cuts::new(ends.chain(within(&kept)), precision)
 }

@@ -20,6 +20,7 @@ const SEARCH_BITS: u32 = 14;
 const CANDIDATES_PER_CELL: u32 = 24;
 
 /// A run of the greedy, one location at a time.
+#[derive(Clone)]
 pub struct Greedy {
     kernel: Kernel,
     p: Exponent,

@@ -200,7 +200,10 @@ impl Scan<'_> {
         let mut gaps: Vec<usize> = (0..points.len().saturating_sub(1)).collect();
         let negligible =
             gaps.iter().map(|gap| mass(*gap)).fold(0.0, f64::max) * 0.5f64.powi(self.precision.0 as i32);
-        gaps.sort_by(|a, b| height(*b).total_cmp(&height(*a)));
+        // A wave that shapes a narrow peak matters near its own origin, however low the peak is.
+        let is_remote: Vec<bool> =
+            points.iter().map(|x| phases.iter().any(|phase| phase.at(&[*x]).abs() > 50.0)).collect();
+        gaps.sort_by(|a, b| is_remote[*a].cmp(&is_remote[*b]).then(height(*b).total_cmp(&height(*a))));
         let mut budget = MAX_PHASE_STEPS;
         let stretch = |gap: usize| {
             let [lo, hi] = [points[gap], points[gap + 1]];

@@ -46,11 +46,6 @@ impl Program {
                 None => Floats::new(bits).step(op, &values, &[Cow::Borrowed(&x)]),
             });
         }
-        // Where exp(x) passes 2^(2^30) and leaves ∞/∞ or 0·∞, a density has long since vanished.
-        let overflowed = || values.iter().any(|value| value.value.is_infinite() && value.error == Size::ZERO);
-        if values[self.formula.root()].value.is_nan() && overflowed() {
-            return Estimate::zero();
-        }
         values.swap_remove(self.formula.root()).into_owned()
     }
 
@@ -128,6 +123,13 @@ impl Floats<'_> {
     }
 }
 
+/// Where exp(x) passes 2^(2^30) and leaves ∞/∞ or 0·∞, a term of a density has long since vanished.
+fn vanishing_on_overflow(result: Estimate, operands: [&Estimate; 2]) -> Estimate {
+    let overflowed = operands.iter().any(|operand| operand.value.is_infinite())
+        && operands.iter().all(|operand| !operand.value.is_nan());
+    if overflowed && !result.value.is_infinite() { Estimate::zero() } else { result }
+}
+
 /// The slope of erf.
 fn bell(x: &Float) -> Size {
     Size(0.2 - x.to_f64().powi(2) * std::f64::consts::LOG2_E)
@@ -172,11 +174,11 @@ impl<'a> Arithmetic for Floats<'a> {
     }
 
     fn mul(&self, a: &Self::Value, b: &Self::Value) -> Self::Value {
-        Cow::Owned(a.product(b, self.bits))
+        Cow::Owned(vanishing_on_overflow(a.product(b, self.bits), [a, b]))
     }
 
     fn div(&self, a: &Self::Value, b: &Self::Value) -> Self::Value {
-        Cow::Owned(a.quotient(b, self.bits))
+        Cow::Owned(vanishing_on_overflow(a.quotient(b, self.bits), [a, b]))
     }
 
     fn powi(&self, base: &Self::Value, power: i32) -> Self::Value {

@@ -18,6 +18,8 @@ pub(super) struct Sample {
     pub is_negative: Option<bool>,
     /// |g|.
     pub height: Size,
+    /// g or |g|^p.
+    integrand: Size,
     /// The term of the sum, before it is multiplied by the step.
     pub term: Size,
     /// The distance to the nearer end.
@@ -148,7 +150,20 @@ impl Cell {
     fn assess(&mut self, job: &Quadrature, previous: &Float) {
         let change = Size::of(&(self.sum.clone() - previous - previous));
         self.mass = self.samples.iter().map(|sample| sample.term).sum::<Size>().halved(self.level);
-        self.doubt = (change + roots::doubt(job, self)).halved(self.level);
+        self.doubt = (change + roots::doubt(job, self)).halved(self.level) + self.overlooked();
+    }
+
+    /// What may lie between two nodes that are orders of magnitude apart, where a plateau at an end falls away.
+    fn overlooked(&self) -> Size {
+        let drop = |[inner, edge, outer]: [&Sample; 3]| {
+            let is_plateau = (inner.integrand.0 - edge.integrand.0).abs() < 0.2;
+            let is_cliff =
+                outer.integrand < edge.integrand.halved(1) && outer.offset > edge.offset.doubled(5.0);
+            (is_plateau && is_cliff).then(|| edge.integrand * outer.offset)
+        };
+        let both_ways =
+            self.samples.windows(3).flat_map(|at| [[&at[0], &at[1], &at[2]], [&at[2], &at[1], &at[0]]]);
+        both_ways.filter_map(drop).sum()
     }
 
     /// Adds one term, unless its position cannot be told from the end or the function is undefined there.
@@ -175,7 +190,15 @@ impl Cell {
         self.sum += &term.value;
         self.errors += term.error;
         let t = if side == 0 { -node.t } else { node.t };
-        self.samples.push(Sample { node: (level, index), t, is_negative, height, term: term.size(), offset });
+        self.samples.push(Sample {
+            node: (level, index),
+            t,
+            is_negative,
+            height,
+            integrand: value.size(),
+            term: term.size(),
+            offset,
+        });
         Some(term)
     }
 
@@ -240,7 +263,7 @@ impl Cell {
     }
 
     pub fn estimate(&self) -> Estimate {
-        let rounding = self.mass.halved(self.sum.prec() - 8);
-        Estimate { value: self.sum.clone() >> self.level, error: self.doubt + self.noise() + rounding }
+        let beyond_reach = self.mass.halved(self.bits + 4);
+        Estimate { value: self.sum.clone() >> self.level, error: self.doubt + self.noise() + beyond_reach }
     }
 }

@@ -36,6 +36,7 @@ fn every_gaussian_quantity_has_its_closed_form() {
     };
     let furthest = locations.iter().map(|mu| mu.abs()).fold(0.0, f64::max);
     let radius = (overlap(0.0, 0.5) - 2.0 * overlap(furthest, 1.5) + overlap(0.0, 2.5)).sqrt();
+    let radius = radius.max((overlap(0.0, 0.5) - overlap(0.0, 2.5)).sqrt());
     assert_close(&found.error, from(1.0), 1e-13);
     assert_close(&found.sampling_error, from(1.25), 1e-5);
     assert_close(
@@ -75,6 +76,13 @@ fn the_chain_holds_for_rough_targets_and_kernels() {
         assert_at_most(&found.smoothing_error, &found.jensen);
         assert_at_most(&found.jensen, &found.minkowski);
     }
+}
+
+#[test]
+fn lemma_7_holds_at_p_2_when_locations_coincide() {
+    let found = run("dlogis(x)", "gaussian", "2", 2, 0.3).unwrap();
+    assert_close(&found.mixture_norm, found.dilated_kernel_norm.to_f64(), 1e-6);
+    assert_at_most(&found.sampling_error, &found.lemma_7);
 }
 
 #[test]

@@ -51,6 +51,8 @@ fn masses() {
         ("dnorm(x)+dnorm(x,-12345.678,1e-9)", "", big(2.0)),
         ("exp(-1e12*(x^2-7.4*x+13.69))", "", pi().sqrt() / 1e6),
         ("dnorm(x,0,1e-100)+dcauchy(x,0,1e30)", "", big(2.0)),
+        ("exp(-x)/(1+exp(-x))^2+dcauchy(x,0,1e9)", "", big(2.0)),
+        ("dnorm(x)*ifelse(abs(x)<4,1,3)*ifelse(x<1e100,1,2)", "", (big(8.0).sqrt()).erfc() * 2u32 + 1u32),
         ("x^1000*exp(-x)", "0,inf", big(1001.0).gamma()),
         ("exp(-5000-x^2)", "", big(-5000.0).exp() * pi().sqrt()),
         ("abs(x-0.1)^(-0.875)", "-0.9,1.1", big(16.0)),
