@@ -3,3 +3,4 @@
 mod fast_within_enclosures;
 mod fits;
 mod greedy;
+mod three_way;
