@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
-use mixcert::{Error, Exponent, Kernel, Language, Method, Nu, Problem, Search, Target, Tolerance};
+use mixcert::{Audit, Error, Exponent, Kernel, Language, Method, Nu, Problem, Search, Target, Tolerance};
 
 const EXIT_STATUS: &str = "\
 Exit status:
@@ -53,6 +53,17 @@ pub enum Command {
         /// The number of components
         #[arg(short, value_name = "N", allow_negative_numbers = true)]
         m: usize,
+    },
+    /// Walk the proof of Theorem 1 in high precision, and show the slack of each step
+    Audit {
+        #[command(flatten)]
+        problem: ProblemArguments,
+        /// The number of components
+        #[arg(short, value_name = "N", allow_negative_numbers = true)]
+        m: usize,
+        /// The working precision
+        #[arg(long, value_name = "B", default_value_t = Audit::DEFAULT_BITS, allow_negative_numbers = true)]
+        bits: u32,
     },
     /// Prove every claim of a stored certificate afresh
     Verify {

@@ -48,6 +48,10 @@ fn run(arguments: &Arguments) -> Result<Outcome, Error> {
             })
         }
         Command::Constants { problem, m } => show(&mixcert::constants(&problem.to_problem(None)?, *m)?, json),
+        Command::Audit { problem, m, bits } => {
+            let problem = problem.to_problem(None)?;
+            show(&progress::shown(|progress| mixcert::audit(&problem, *m, *bits, progress))?, json)
+        }
         Command::Verify { certificate } => show(&mixcert::verify_file(certificate)?, json),
     }
 }

@@ -106,7 +106,7 @@ pub(crate) fn both(
     prover: &Prover,
     theorem: &Theorem,
     m: usize,
-    issue: impl Fn(&Proved) -> Bound,
+    mut issue: impl FnMut(&Proved) -> Bound,
 ) -> ([Option<Bound>; 2], MissingBounds) {
     let [paper, sharp] = [Variant::Paper, Variant::Sharp]
         .map(|variant| theorem.bound(variant, m, prover.alpha.as_ref()).map(|proved| issue(&proved)));

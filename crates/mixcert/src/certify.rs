@@ -55,7 +55,7 @@ pub(crate) fn issue(
         error,
         shortfall: shortfall.map(|reason| format!("the width {width:e} was not reached: {reason}")),
         tolerance: None,
-        mass: Enclosure::of_constant(prover.target_density.mass(), width),
+        mass: Enclosure::of_mass(prover.target_density.mass(), width),
         weight_sum: Enclosure::of_closed_form(weight_sum(&mixture.model)),
         mass_outside: prover.mass_outside(&mixture).map(pad_mass),
         moments: MomentComparison::new(prover, &mixture),

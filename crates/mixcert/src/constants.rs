@@ -1,5 +1,6 @@
 //! The constants of Theorem 1, without a mixture.
 
+use mixcert_interval::K2Source;
 use mixcert_model::{Exponent, Kernel};
 use serde::Serialize;
 
@@ -10,6 +11,8 @@ use crate::{Bound, Enclosure, MissingBounds, Outcome, Problem, Report, Target, b
 
 /// No mixture is built, so m only has to be exact as a double on every platform.
 const MAX_M: usize = u32::MAX as usize;
+/// The relative width that is promised for a K₂ from the Gagliardo seminorm, a double integral.
+const SEMINORM_WIDTH: f64 = 1e-2;
 
 /// What Theorem 1 promises for a target, a kernel, p and m.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -48,26 +51,41 @@ pub fn constants(problem: &Problem, m: usize) -> Result<Constants> {
     problem.require_inner_p("Theorem 1")?;
     require_components(m, MAX_M, "Theorem 1")?;
     let (prover, width) = (Prover::new(problem)?, problem.width);
-    let ([paper, sharp], missing_bounds) =
-        bounds::both(&prover, &prover.theorem(width), m, |proved| Bound::new(proved, width));
-    let too_wide = |bound: &Bound| {
-        let promised = width.max(WIDTH_FLOOR);
-        let is_wide = |value: Enclosure| value.hi().is_infinite() || value.width() > promised * value.hi();
-        let (name, _) = bound.constants().into_iter().find(|(_, value)| is_wide(*value))?;
-        Some(format!("the width {promised:e} was not reached for {name}"))
-    };
+    let mut shortfall = None;
+    let ([paper, sharp], missing_bounds) = bounds::both(&prover, &prover.theorem(width), m, |proved| {
+        let bound = Bound::new(proved, width);
+        shortfall = shortfall.take().or_else(|| too_wide(&bound, proved.k2_source, problem));
+        bound
+    });
     Ok(Constants {
         format: "mixcert-constants-1",
         target: problem.target.clone(),
         p: problem.p,
         m,
         width,
-        shortfall: paper.iter().chain(&sharp).find_map(too_wide),
-        mass: Enclosure::of_constant(prover.target_density.mass(), width),
+        shortfall,
+        mass: Enclosure::of_mass(prover.target_density.mass(), width),
         kernel: prover.kernel,
         paper,
         sharp,
         missing_bounds,
+    })
+}
+
+/// Names the first constant that is wider than promised.
+fn too_wide(bound: &Bound, source: K2Source, problem: &Problem) -> Option<String> {
+    let (width, is_seminorm) = (problem.width.max(WIDTH_FLOOR), source == K2Source::Gagliardo);
+    bound.constants().into_iter().find_map(|(name, value)| {
+        let promised = match name {
+            "K2" | "K" | "bound" if is_seminorm => width.max(SEMINORM_WIDTH),
+            // ν* is K₂ to the power 1/(α + 1/q), times narrower factors.
+            "nu" if is_seminorm => {
+                width.max(SEMINORM_WIDTH) / (bound.alpha + 1.0 - problem.p.value().recip()).min(1.0)
+            }
+            _ => width,
+        };
+        let is_wide = value.hi().is_infinite() || value.width() > promised * value.hi();
+        is_wide.then(|| format!("the width {promised:.0e} was not reached for {name}"))
     })
 }
 

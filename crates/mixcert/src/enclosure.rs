@@ -74,6 +74,17 @@ impl Enclosure {
         Self::of_size(computed, width * computed.hi())
     }
 
+    /// Like [`of_constant`](Self::of_constant), for a mass, which may lie beyond the range of doubles.
+    pub(crate) fn of_mass(computed: Interval, width: f64) -> Self {
+        match Self::of_constant(computed, width) {
+            padded if padded.hi() < 1e-307 => Self::between(0.0, 1e-306),
+            padded if padded.hi().is_infinite() && computed.lo() > 1e307 => {
+                Self::between(1e306, f64::INFINITY)
+            }
+            padded => padded,
+        }
+    }
+
     /// Pads a positive value that takes no integral, and so has only rounding errors.
     pub(crate) fn of_closed_form(computed: Interval) -> Self {
         Self::of_constant(computed, if computed.lo() == computed.hi() { 0.0 } else { 1e-14 })

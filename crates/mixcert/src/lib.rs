@@ -1,6 +1,6 @@
 //! Finite mixtures with a proved distance from a target density.
 //!
-//! State a [`Problem`], then call [`certify`], [`approximate`] or [`constants`]. Each result is a
+//! State a [`Problem`], then call [`certify`], [`approximate`], [`constants`] or [`audit`]. Each result is a
 //! [`Report`]: it prints as text, converts to JSON and has an [`Outcome`]. [`verify`] rechecks a stored
 //! [`Certificate`].
 //!
@@ -15,6 +15,7 @@
 //! ```
 
 mod approximate;
+mod audit;
 mod bounds;
 mod certificate;
 mod certify;
@@ -34,6 +35,7 @@ mod target;
 mod verify;
 
 pub use approximate::{Method, Nu, Search, approximate};
+pub use audit::{Audit, Side, Step, audit};
 pub use bounds::{Bound, MissingBounds};
 pub use certificate::{Certificate, ToleranceCheck, Verdict};
 pub use certify::certify;
@@ -56,3 +58,7 @@ pub use verify::{Check, Finding, Verification, verify, verify_file};
 fn one_line(text: impl ToString) -> String {
     text.to_string().split_whitespace().collect::<Vec<_>>().join(" ")
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/library.md")]
+struct ManualExample;

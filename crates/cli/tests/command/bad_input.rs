@@ -71,6 +71,8 @@ fn options() {
         "constants -m 0",
         "constants -m 4 -p 1",
         "constants -m 4 --alpha 3",
+        "audit -m 100000",
+        "audit -m 4 --bits 1",
         "approximate",
         "approximate --tol sharp",
         "approximate -m 1000",

@@ -36,6 +36,17 @@ fn fit() {
 }
 
 #[test]
+fn audit() {
+    let text = report("audit --target dlogis(x) -m 1 --bits 64", 0);
+    // The digits reached may differ by one between CPUs.
+    let without_digits = |line: &str| {
+        let cells: Vec<&str> = line.split("  ").collect();
+        if cells.len() == 6 { [&cells[..4], &cells[5..]].concat().join("  ") } else { line.into() }
+    };
+    assert_snapshot!(text.lines().map(without_digits).collect::<Vec<_>>().join("\n"));
+}
+
+#[test]
 fn verify() {
     let folder = Folder::new();
     let certificate = folder.output(&format!("{OMORI} --json -o true.json"), 0);

@@ -1,5 +1,6 @@
 //! Results as text for people and as JSON.
 
+mod audit;
 mod certificate;
 mod constants;
 mod verification;
@@ -56,6 +57,9 @@ impl Table {
 
     fn target(&mut self, target: &Target, mass: Enclosure) {
         match rounded(mass) {
+            _ if mass.lo() == 0.0 || mass.hi().is_infinite() => {
+                self.entry("Target", format_args!("{target}, divided by its mass"))
+            }
             mass if mass == "1" => self.entry("Target", target),
             mass => self.entry("Target", format_args!("{target}, divided by its mass {mass}")),
         }

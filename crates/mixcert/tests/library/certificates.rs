@@ -93,6 +93,17 @@ fn an_unproved_hypothesis_costs_the_bound_and_not_the_error() {
 }
 
 #[test]
+fn a_seminorm_is_promised_to_one_percent() {
+    let mut problem = problem("dgamma(x,0.8,1)", "2");
+    let found = constants(&problem, 64).unwrap();
+    assert_eq!(found.outcome(), Outcome::Done);
+    assert!(found.paper.is_some_and(|paper| paper.k2.lo() >= 0.99 * paper.k2.hi()));
+    // The seminorm diverges at 0.3.
+    problem.alpha = Some("0.299".into());
+    assert_eq!(constants(&problem, 64).unwrap().outcome(), Outcome::Undecided);
+}
+
+#[test]
 fn a_bound_that_says_nothing_is_flagged() {
     let problem = problem("dnorm(x)", "2");
     let of_size =

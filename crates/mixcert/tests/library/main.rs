@@ -1,6 +1,7 @@
 //! The library as its users call it, in one binary so that it links once.
 
 mod approximation;
+mod audits;
 mod certificates;
 mod mixture_files;
 mod verification;

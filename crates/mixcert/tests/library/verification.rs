@@ -52,6 +52,8 @@ fn what_is_issued_is_proved() {
         (mixture("gaussian", &[[1.0, 0.0, 1.0]]), named("dnorm(x)"), "2", 1e-6),
         (mixture("gaussian", &[[1.0, 1e6 + 0.5, 1.0]]), named("dnorm(x,1e6,1)"), "2", 1e-6),
         (mixture("dt(x,3)", &[[1.0, 0.1, 0.7]]), named("dcauchy(x)"), "3", 1e-4),
+        (mixture("gaussian", &[[1.0, 0.5, 0.01]]), on_unit_interval("x^1000*(1-x)^1000"), "2", 1e-6),
+        (mixture("gaussian", &[[1.0, 200.0, 14.0]]), named("x^200*exp(-x)").on("0,inf").unwrap(), "2", 1e-6),
         (variances.clone(), on_unit_interval("x/sqrt(1-x)"), "1", 1e-6),
         (mixture("epanechnikov", &[[1.0, 0.5, 0.4]]), on_unit_interval("1"), "2", 1e-9),
         (mixture("laplace", &[[0.9, 0.5, 0.2]]), variances.into(), "2", 1e-6),
