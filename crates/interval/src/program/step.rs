@@ -77,16 +77,19 @@ fn choose<R: Rounding, A: Algebra<R>>(algebra: &A, branch: Branch<&Outcome<A::Va
     let test = branch.test.as_ref().map_err(|fault| *fault)?;
     let sign = algebra.sign(&test.value);
     let is_continuous = branch.kind.is_continuous();
+    let take = |side: &Outcome<A::Value>, has_exceptions: bool| {
+        side.clone().map(|side| Evaluated { may_jump: side.may_jump || has_exceptions, ..side })
+    };
+    // A test that may jump can leave its enclosure at single points, where the other side is taken.
     if sign.lo() > 0.0 || (sign.lo() == 0.0 && branch.kind != BranchKind::LessOrEqual) {
-        return branch.above.clone();
+        return take(branch.above, test.may_jump);
     }
     if sign.hi() < 0.0 || (sign.hi() == 0.0 && branch.kind != BranchKind::Less) {
-        return branch.below.clone();
+        return take(branch.below, test.may_jump);
     }
     // An analytic test that is not constant is zero at finitely many points, which no norm sees.
     if (sign.lo() == 0.0 || sign.hi() == 0.0) && !test.is_rough && algebra.varies(&test.value) {
-        let side = if sign.lo() == 0.0 { branch.above } else { branch.below };
-        return side.clone().map(|side| Evaluated { may_jump: true, ..side });
+        return take(if sign.lo() == 0.0 { branch.above } else { branch.below }, true);
     }
     let [below, above] = [branch.below, branch.above]
         .map(|side| side.as_ref().map_err(|fault| Fault { is_certain: false, ..*fault }));

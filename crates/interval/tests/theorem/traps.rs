@@ -24,6 +24,10 @@ fn a_jump_never_gets_order_one() {
         "dnorm(x)/(1+exp(1/x))",
         "dnorm(x)*max(1,2*(x>1))",
         "dnorm(x)*exp(min(0,ifelse(x<1,-1,1)))",
+        // These jump at 1, which is no anchor but the end of a cell, and inside another branch's test.
+        "ifelse(x>0 & x^3+x<2,x,0)",
+        "ifelse(x<0 | x^3+x>2,0,x)",
+        "dnorm(x)*min(0.5,x^3+x>2)",
     ];
     let mixtures =
         [mixture("uniform", &[[1.0, 0.0, 1.0], [1.0, 0.5, 2.0]]), mixture("dexp(x)", &[[1.0, 0.3, 1.0]])];
