@@ -60,8 +60,11 @@ impl Enclosure {
         Self::between(computed.lo() - margin, computed.hi() + margin)
     }
 
-    /// Like [`padded`](Self::padded), for a value that cannot be negative.
+    /// Like [`padded`](Self::padded), but a value that is proved nonnegative is not padded below zero.
     pub(crate) fn of_size(computed: Interval, promised: f64) -> Self {
+        if computed.lo() < 0.0 {
+            return Self::padded(computed, promised);
+        }
         if computed.hi() == f64::INFINITY {
             return Self::between(0.0, f64::INFINITY);
         }

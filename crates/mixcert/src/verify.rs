@@ -126,7 +126,7 @@ impl<'a> Pass<'a> {
         pass.size("mass", *mass, prover.target_density.mass());
         pass.size("weight_sum", *stated_sum, weight_sum(&mixture.model));
         match mass_outside.map(|stated| (stated, prover.mass_outside(mixture))) {
-            Some((stated, Some(found))) => pass.size("mass_outside", stated, found),
+            Some((stated, Some(found))) => pass.value("mass_outside", stated, found),
             Some((stated, None)) => pass.record("mass_outside", None, stated, "no end of the support"),
             None => {}
         }
@@ -182,10 +182,7 @@ impl<'a> Pass<'a> {
             let claim = &format!("moments.{side}.{name}");
             match (stated, found) {
                 (Moment::Unknown, _) => {}
-                (Moment::Finite(stated), proved::Moment::Finite(found)) if name == "mean" => {
-                    self.value(claim, stated, found)
-                }
-                (Moment::Finite(stated), proved::Moment::Finite(found)) => self.size(claim, stated, found),
+                (Moment::Finite(stated), proved::Moment::Finite(found)) => self.value(claim, stated, found),
                 (Moment::Infinite, proved::Moment::Finite(found)) => {
                     self.record(claim, Some(false), stated, Enclosure::unpadded(found));
                 }

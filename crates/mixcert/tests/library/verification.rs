@@ -136,3 +136,14 @@ fn what_is_no_certificate_is_refused() {
         assert!(message.contains(expected), "{message}");
     }
 }
+
+#[test]
+fn a_mass_is_not_called_nonnegative_unless_the_kernel_is_proved_so() {
+    // Outside [−1, 1] the kernel is −1e-20·dnorm(x), which rounding hides.
+    let kernel = "dunif(x,-1,1)+(sin(x)^2+cos(x)^2-1-1e-20)*dnorm(x)";
+    let certificate = certify(&mixture(kernel, &[[1.0, 0.0, 1.0]]), &problem("dunif(x,-2,2)", "1")).unwrap();
+    assert!(certificate.mass_outside.unwrap().contains(-4.55e-22));
+    let mut json: Value = serde_json::from_str(&certificate.to_json()).unwrap();
+    json["mass_outside"]["lo"] = json!(0);
+    assert_eq!(verify(&json.to_string()).unwrap().finding, Finding::Undecided);
+}
