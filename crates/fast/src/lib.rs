@@ -10,6 +10,7 @@ mod mixture_table;
 mod norm;
 mod quadrature;
 mod shape;
+pub mod space;
 mod table;
 mod tabulate;
 

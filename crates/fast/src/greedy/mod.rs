@@ -3,7 +3,7 @@
 mod candidates;
 mod mesh;
 mod panels;
-mod power;
+pub(crate) mod power;
 mod scores;
 mod selection;
 

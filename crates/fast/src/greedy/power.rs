@@ -8,7 +8,7 @@ use crate::table::horner;
 
 /// To rounding.
 #[inline]
-pub(super) fn power(x: f64x4, a: f64) -> f64x4 {
+pub(crate) fn power(x: f64x4, a: f64) -> f64x4 {
     signed((x.abs().max(f64x4::splat(f64::MIN_POSITIVE)).ln() * a).exp(), x)
 }
 

@@ -1,0 +1,126 @@
+//! A mixture in several dimensions as a probability distribution, in plain doubles.
+
+use mixcert_model::Mixture;
+use nalgebra::{DMatrix, DVector};
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{RngExt, SeedableRng};
+use wide::f64x4;
+
+use super::SearchError;
+use super::bell::{Bell, Sampler};
+use super::part::{self, Part, normalised, over_rows};
+use super::points::{Shares, ZEROS, tile};
+
+/// The density, moments and samples of a mixture in more than one dimension. None is certified.
+///
+/// Points come by rows, with one number per axis. A point with a NaN gives a NaN. No result depends on the
+/// other points or on the number of threads.
+#[derive(Clone, Debug)]
+pub struct Distribution {
+    pub(super) bell: Bell,
+    /// Those of positive weight.
+    pub(super) parts: Vec<Part>,
+    shares: Shares,
+}
+
+impl Distribution {
+    /// The mixture with its weights divided by their sum. Only the Gaussian kernel may exceed
+    /// [`MAX_DIMENSION`](super::MAX_DIMENSION).
+    pub fn new(mixture: &Mixture) -> Result<Self, SearchError> {
+        let parts = mixture.components().iter().enumerate();
+        let parts = parts.map(|(index, component)| Part::of(component).ok_or(SearchError::Indefinite(index)));
+        Self::of(Bell::new(mixture.kernel(), mixture.dimension())?, parts.collect::<Result<_, _>>()?)
+    }
+
+    pub(super) fn of(bell: Bell, mut parts: Vec<Part>) -> Result<Self, SearchError> {
+        parts.retain(|part| part.weight > 0.0);
+        let shares = Shares::new(parts.iter().map(|part| part.weight)).ok_or(SearchError::Empty)?;
+        Ok(Self { bell, parts: normalised(parts), shares })
+    }
+
+    /// The dimension d of the space.
+    pub fn dimension(&self) -> usize {
+        self.bell.dimension
+    }
+
+    /// The density at each point. It panics unless the length is a multiple of d.
+    pub fn pdf(&self, points: &[f64]) -> Vec<f64> {
+        self.with_limits(points, 0.0, part::density(&self.bell, &self.parts, points))
+    }
+
+    /// The logarithm of the density, which for a named kernel stays accurate where the density underflows.
+    pub fn log_pdf(&self, points: &[f64]) -> Vec<f64> {
+        let heights: Vec<f64> = self.parts.iter().map(|part| part.log_height(&self.bell)).collect();
+        let values = over_rows(points, self.dimension(), |points, z| {
+            // The sum so far is `sums · exp(peaks)`.
+            let (mut peaks, mut sums) = (tile(|_| f64x4::splat(f64::MIN)), ZEROS);
+            for (part, &height) in self.parts.iter().zip(&heights) {
+                for ((peak, sum), square) in peaks.iter_mut().zip(&mut sums).zip(part.whiten(points, z)) {
+                    let term = self.bell.log_value(square) + height;
+                    let ratio = (-(term - *peak).abs()).exp();
+                    *sum = term.simd_gt(*peak).select(sum.mul_add(ratio, f64x4::ONE), *sum + ratio);
+                    *peak = peak.max(term);
+                }
+            }
+            tile(|i| peaks[i] + f64x4::from(sums[i].to_array().map(f64::ln)))
+        });
+        self.with_limits(points, f64::NEG_INFINITY, values)
+    }
+
+    /// Sets the values at points that are not finite.
+    fn with_limits(&self, points: &[f64], at_infinity: f64, mut values: Vec<f64>) -> Vec<f64> {
+        assert!(points.len().is_multiple_of(self.dimension()), "each point needs one number per axis");
+        for (point, value) in points.chunks(self.dimension()).zip(&mut values) {
+            if point.iter().any(|x| !x.is_finite()) {
+                *value = if point.iter().any(|x| x.is_nan()) { f64::NAN } else { at_infinity };
+            }
+        }
+        values
+    }
+
+    fn centre(&self) -> DVector<f64> {
+        let origin = &self.parts[self.shares.pick(0.5)].location;
+        self.parts.iter().map(|part| (&part.location - origin) * part.weight).sum::<DVector<f64>>() + origin
+    }
+
+    /// The mean, if it exists.
+    pub fn mean(&self) -> Option<Vec<f64>> {
+        self.bell.moment(1).map(|_| self.centre().data.into())
+    }
+
+    /// The covariance matrix by rows, if it is finite.
+    pub fn covariance(&self) -> Option<Vec<Vec<f64>>> {
+        let (variance, centre) = (self.bell.moment(2)? / self.dimension() as f64, self.centre());
+        let term = |part: &Part| {
+            let offset = &part.location - &centre;
+            (part.covariance() * variance + &offset * offset.transpose()) * part.weight
+        };
+        let matrix: DMatrix<f64> = self.parts.iter().map(term).sum();
+        Some(matrix.as_slice().chunks(self.dimension()).map(<[f64]>::to_vec).collect())
+    }
+
+    /// Independent draws, by rows. A seed always gives the same sequence, of which this is the start.
+    pub fn sample(&self, count: usize, seed: u64) -> Vec<f64> {
+        let (sampler, mut generator) = (self.bell.sampler(), Xoshiro256PlusPlus::seed_from_u64(seed));
+        let mut uniform = vec![0.0; 1 + Sampler::inputs(self.dimension())];
+        let mut rows = vec![0.0; count * self.dimension()];
+        for row in rows.chunks_mut(self.dimension()) {
+            uniform.fill_with(|| generator.sample(rand::distr::Open01));
+            self.draw(&sampler, &uniform, row);
+        }
+        rows
+    }
+
+    /// One draw. The first uniform number picks the part, and the sampler takes the others.
+    pub(super) fn draw(&self, sampler: &Sampler, uniform: &[f64], point: &mut [f64]) {
+        sampler.draw(&uniform[1..], point);
+        self.parts[self.shares.pick(uniform[0])].place(point);
+    }
+
+    /// A stand-in with at most `count` parts. Each part of weight above 1/`count` is among them.
+    pub(super) fn thinned(&self, count: usize) -> Result<Self, SearchError> {
+        let picks = self.shares.spread(count, 0.5);
+        let part = |run: &[usize]| Part { weight: run.len() as f64, ..self.parts[run[0]].clone() };
+        Self::of(self.bell.clone(), picks.chunk_by(|a, b| a == b).map(part).collect())
+    }
+}

@@ -1,0 +1,179 @@
+//! The way down to a local optimum.
+//!
+//! The curvature costs many gradients here. So each Levenberg–Marquardt step is followed by a few L-BFGS steps
+//! that start from the same factorisation, and learn what it leaves out.
+
+use nalgebra::{Cholesky, DMatrix, DVector, Dyn};
+
+use super::problem::{Measure, Problem, Slope};
+use crate::space::part::Part;
+
+/// After this much work, about two seconds of one core, a descent that has had a few rounds ends.
+const MAX_WORK: f64 = 2e9;
+
+#[derive(Clone, Debug)]
+pub(super) struct State {
+    pub parts: Vec<Part>,
+    pub loss: f64,
+}
+
+/// The damped curvature, factored, on the steps that keep the sum of the weights.
+struct Solver {
+    factors: Vec<Cholesky<f64, Dyn>>,
+    /// The gradient of that sum.
+    normal: DVector<f64>,
+    /// The cheapest step that changes the sum by 1.
+    remedy: DVector<f64>,
+}
+
+impl Solver {
+    fn new(problem: &Problem, blocks: &[DMatrix<f64>], at: &Point, damping: f64) -> Option<Self> {
+        let (size, loss) = (problem.layout.size, at.slope.loss);
+        let factor = |block: &DMatrix<f64>| {
+            let mut damped = block.clone();
+            for index in 0..block.nrows() {
+                // A step's nonlinear effect grows with the part's norm, and so should its price.
+                let own = block[(index / size * size, index / size * size)];
+                damped[(index, index)] +=
+                    damping * (own * loss).sqrt().max(loss) + 2e-15 * block[(index, index)];
+            }
+            problem.spend(block.nrows().pow(3) / 15);
+            damped.cholesky()
+        };
+        let factors = blocks.iter().map(factor).collect::<Option<_>>()?;
+        let weight =
+            |index: usize, _| if index.is_multiple_of(size) { at.parts[index / size].weight } else { 0.0 };
+        let normal = DVector::from_fn(size * at.parts.len(), weight);
+        let mut solver = Self { factors, remedy: DVector::zeros(normal.len()), normal };
+        let remedy = solver.solve(solver.normal.clone());
+        solver.remedy = &remedy / remedy.dot(&solver.normal);
+        Some(solver)
+    }
+
+    fn solve(&self, mut vector: DVector<f64>) -> DVector<f64> {
+        let mut start = 0;
+        for factor in &self.factors {
+            let length = factor.l_dirty().nrows();
+            factor.solve_mut(&mut vector.rows_mut(start, length));
+            start += length;
+        }
+        let drift = vector.dot(&self.normal);
+        vector - &self.remedy * drift
+    }
+
+    /// The L-BFGS step, given earlier steps and the changes that they made in the gradient.
+    fn step(&self, gradient: &DVector<f64>, history: &[[DVector<f64>; 2]]) -> DVector<f64> {
+        let Some(([step, change], earlier)) = history.split_last() else { return self.solve(-gradient) };
+        let bend = step.dot(change);
+        let share = step.dot(gradient) / bend;
+        let inner = self.step(&(gradient - change * share), earlier);
+        let correction = share + change.dot(&inner) / bend;
+        inner - step * correction
+    }
+}
+
+struct Point {
+    parts: Vec<Part>,
+    slope: Slope,
+}
+
+struct Descent<'a> {
+    problem: &'a Problem<'a>,
+    measure: Measure<'a>,
+    at: Point,
+    damping: f64,
+}
+
+/// Takes up to `rounds` rounds, and stops once three in a row gain less than the share `tolerance` together.
+pub(super) fn descend(problem: &Problem, parts: Vec<Part>, rounds: usize, tolerance: f64) -> State {
+    let measure = problem.measure(&parts, &[]);
+    let at = Point { slope: measure.slope(&parts), parts };
+    let (mut measured, mut gains) = (at.slope.loss, [f64::INFINITY; 3]);
+    let mut descent = Descent { problem, measure, at, damping: 0.1 };
+    let limit = problem.spent() + MAX_WORK;
+    for _ in (0..rounds).take_while(|&round| round < 4 || problem.spent() < limit) {
+        let before = descent.at.slope.loss;
+        if gains.iter().sum::<f64>() < tolerance || before <= problem.floor || descent.round().is_none() {
+            break;
+        }
+        let Descent { measure, at, .. } = &mut descent;
+        gains = [1.0 - at.slope.loss / before, gains[0], gains[1]];
+        if measure.is_stale(&at.parts) || (problem.p != 2.0 && at.slope.loss < 0.1 * measured) {
+            *measure = problem.measure(&at.parts, &[]);
+            at.slope = measure.slope(&at.parts);
+            measured = at.slope.loss;
+        }
+    }
+    State { loss: descent.at.slope.loss, parts: descent.at.parts }
+}
+
+impl Descent<'_> {
+    fn trial(&self, from: &Point, step: &mut DVector<f64>) -> Point {
+        let parts = self.problem.layout.moved(&from.parts, step);
+        Point { slope: self.measure.slope(&parts), parts }
+    }
+
+    /// None if there is no way down.
+    fn round(&mut self) -> Option<()> {
+        let Point { parts, slope } = &self.at;
+        let blocks = self.measure.curvature(parts, self.measure.span(parts.len()), slope.loss);
+        let steps = (2 + slope.gradient.len() / 16).min(12);
+        let (solver, mut step, mut next) = self.damped_step(&blocks)?;
+        let mut history = Vec::new();
+        for left in (0..=steps).rev() {
+            let change = &next.slope.gradient - &self.at.slope.gradient;
+            if step.dot(&change) > -1e-2 * step.dot(&self.at.slope.gradient) {
+                history.push([step, change]);
+            }
+            self.at = next;
+            if left == 0 || self.measure.is_stale(&self.at.parts) {
+                break;
+            }
+            let direction = solver.step(&self.at.slope.gradient, &history);
+            let attempt = |length: f64| {
+                let mut step = &direction * length;
+                let trial = self.trial(&self.at, &mut step);
+                (trial.slope.loss < self.at.slope.loss).then_some((step, trial))
+            };
+            let Some(found) = attempt(1.0).or_else(|| attempt(0.3)) else { break };
+            (step, next) = found;
+        }
+        Some(())
+    }
+
+    /// Raises the damping until a step goes down.
+    fn damped_step(&mut self, blocks: &[DMatrix<f64>]) -> Option<(Solver, DVector<f64>, Point)> {
+        let Slope { loss, gradient } = &self.at.slope;
+        for attempt in 0..8 {
+            if let Some(solver) = Solver::new(self.problem, blocks, &self.at, self.damping) {
+                let mut step = solver.step(gradient, &[]);
+                let promised = -step.dot(gradient);
+                let mut trial = self.trial(&self.at, &mut step);
+                // Overlapping parts trade places along bent valleys, and more steps lead back to their floor.
+                for _ in 0..3 {
+                    if loss - trial.slope.loss > 0.3 * promised {
+                        break;
+                    }
+                    let mut correction = solver.step(&trial.slope.gradient, &[]);
+                    let corrected = self.trial(&trial, &mut correction);
+                    if corrected.slope.loss >= trial.slope.loss {
+                        break;
+                    }
+                    (step, trial) = (step + correction, corrected);
+                }
+                if trial.slope.loss < *loss {
+                    let ratio = (loss - trial.slope.loss) / promised;
+                    self.damping *= match ratio {
+                        0.7.. => 0.2,
+                        0.3.. => 0.6,
+                        _ => 2.0,
+                    };
+                    self.damping = self.damping.max(1e-14);
+                    return Some((solver, step, trial));
+                }
+            }
+            self.damping *= f64::from(4 << attempt);
+        }
+        None
+    }
+}

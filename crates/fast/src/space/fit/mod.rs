@@ -1,0 +1,156 @@
+//! The best mixture of a given size in R^d.
+//!
+//! `search` moves between local optima with the guesses of `starts` and `moves`, and `descent` finds each.
+//! The error comes from the closed forms of `exact`, or from a `rule` on `nodes` that follow the parts.
+
+mod descent;
+mod exact;
+mod gaussians;
+mod layout;
+mod moves;
+mod nodes;
+mod problem;
+mod rule;
+mod search;
+mod starts;
+
+use mixcert_model::{Field, Kernel, Mixture, NamedKernel};
+use nalgebra::DVector;
+
+use self::descent::{State, descend};
+use self::layout::Layout;
+use self::problem::Problem;
+use self::search::Search;
+use super::bell::Bell;
+use super::part::Part;
+use super::source::{Kind, Source};
+use super::{Form, SearchError};
+
+/// The most components that [`fit`] builds.
+pub const MAX_FIT_COMPONENTS: usize = 128;
+
+/// A target with more components is thinned to this many.
+const MAX_TARGET_COMPONENTS: usize = 8192;
+/// Larger exponents, and the supremum, are stood in for by this one.
+const MAX_EXPONENT: f64 = 64.0;
+/// Concentric parts are certified far more tightly, so free ones must cut their error to this share.
+const WORTH_LEAVING_THE_CENTRE: f64 = 0.8;
+
+/// A fitted mixture.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Fit {
+    /// Its m components, the heaviest first. The weights are nonnegative and sum to 1.
+    pub mixture: Mixture,
+    /// The error in the norm that was minimised. It is not certified, and is usually good to a few percent.
+    pub estimated_error: f64,
+}
+
+/// The best mixture of `m` components that the search finds.
+///
+/// It minimises the L^p error in two dimensions and for concentric components, and the L² error otherwise.
+/// A concentric answer has one scale per component whatever the `form`, and a product in more than two
+/// dimensions gets no correlations. The result does not depend on the number of threads. `progress` is told
+/// the sizes that are reached.
+pub fn fit(
+    target: &Field,
+    kernel: NamedKernel,
+    m: usize,
+    p: f64,
+    form: Form,
+    progress: &(dyn Fn(usize) + Sync),
+) -> Result<Fit, SearchError> {
+    if !(1..=MAX_FIT_COMPONENTS).contains(&m) {
+        return Err(SearchError::Components { m, limit: MAX_FIT_COMPONENTS });
+    }
+    if p.is_nan() || p < 1.0 {
+        return Err(SearchError::FitExponent(p));
+    }
+    if form == Form::Covariance && kernel != NamedKernel::Gaussian {
+        return Err(SearchError::Covariance(kernel.name()));
+    }
+    let source = standardised(target, form)?;
+    let (d, bell) = (source.dimension(), Bell::continuous(kernel, source.dimension())?);
+    let is_separable = d > 2 && matches!(source.kind, Kind::Product(_));
+    let mut form = if is_separable && form == Form::Covariance { Form::Axes } else { form };
+    let p = if d == 2 || source.is_radial() { p.min(MAX_EXPONENT) } else { 2.0 };
+    let solve = |layout: Layout, m: usize| solve(&source, &bell, layout, p, m, progress);
+    let free = || solve(Layout::new(d, form, false), m);
+    let state = if source.is_radial() {
+        let concentric = |m: usize| solve(Layout::new(d, Form::Scale, true), m);
+        let centred = concentric(m);
+        // While each concentric part still gains much, free ones are no match for them.
+        let is_converging = m > 1
+            && [(1, 1e-6), (m - 1, 0.5)]
+                .into_iter()
+                .any(|(fewer, share)| centred.loss < share * concentric(fewer).loss);
+        let rival = (!is_converging).then(free);
+        rival.filter(|rival| rival.loss < WORTH_LEAVING_THE_CENTRE.powi(2) * centred.loss).unwrap_or_else(
+            || {
+                form = Form::Scale;
+                centred
+            },
+        )
+    } else {
+        free()
+    };
+    let estimated_error = state.loss.sqrt() * (source.units.map(f64::ln).sum() * (p.recip() - 1.0)).exp();
+    let mixture = restored(&source, state.parts, m, kernel, form).filter(|_| state.loss.is_finite());
+    progress(m);
+    Ok(Fit { mixture: mixture.ok_or(SearchError::Unresolved)?, estimated_error })
+}
+
+/// The target in units of its interquartile ranges, or of their geometric mean where axes must stay alike.
+fn standardised(target: &Field, form: Form) -> Result<Source, SearchError> {
+    let mut source = Source::new(target)?;
+    if let Kind::Mixture(mixture) = &mut source.kind
+        && mixture.parts.len() > MAX_TARGET_COMPONENTS
+    {
+        *mixture = mixture.thinned(MAX_TARGET_COMPONENTS)?;
+    }
+    let (d, draws) = (source.dimension(), source.draws(1024));
+    source.units = DVector::from_fn(d, |axis, _| {
+        let mut column: Vec<f64> = draws.iter().skip(axis).step_by(d).copied().collect();
+        column.sort_by(f64::total_cmp);
+        column[768] - column[256]
+    });
+    if form == Form::Scale || source.is_radial() {
+        source.units.fill(source.units.map(f64::ln).mean().exp());
+    }
+    if source.units.product().is_normal() { Ok(source) } else { Err(SearchError::Unresolved) }
+}
+
+fn solve(source: &Source, bell: &Bell, layout: Layout, p: f64, m: usize, progress: &dyn Fn(usize)) -> State {
+    // High powers see too little of the error to place parts, so they only refine.
+    let mut problem = Problem::new(source, bell, layout.clone(), p.min(4.0));
+    let mut search = Search::new(&problem);
+    let start = search.start(m, progress);
+    let mut parts = search.exchange(start).parts;
+    while problem.p < p {
+        problem = Problem::new(source, bell, layout.clone(), p.min(2.0 * problem.p));
+        parts = Search::new(&problem).settle(parts, 12).parts;
+    }
+    if problem.is_sampled() {
+        problem.sample(4 * problem.heights.len());
+        return descend(&problem, parts, 15, 3e-3);
+    }
+    descend(&problem, parts, if layout.is_concentric { 1000 } else { 60 }, 1e-5)
+}
+
+/// The mixture in the target's own coordinates. If fewer than m parts were enough, the lightest is repeated.
+fn restored(
+    source: &Source,
+    mut parts: Vec<Part>,
+    m: usize,
+    kernel: NamedKernel,
+    form: Form,
+) -> Option<Mixture> {
+    parts.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+    let mut lightest = parts.pop()?;
+    lightest.weight /= (m - parts.len()) as f64;
+    parts.resize(m, lightest);
+    let restore = |part: Part| {
+        let part = part.stretched(&source.units);
+        Part { location: part.location + &source.origin, ..part }.component(form)
+    };
+    Mixture::new(Kernel::Named(kernel), parts.into_iter().map(restore).collect::<Option<_>>()?).ok()
+}

@@ -1,0 +1,174 @@
+//! Ways to add and remove parts, which lead out of a local optimum.
+
+use nalgebra::{DMatrix, DVector};
+use rand::RngExt;
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::seq::SliceRandom;
+
+use super::gaussians::affinity;
+use super::problem::Problem;
+use super::starts::borrowed;
+use crate::space::Form;
+use crate::space::part::{self, Part, normalised};
+use crate::space::points::Shares;
+
+pub(super) type Random = Xoshiro256PlusPlus;
+
+/// A weight that changes nothing, but shows the slope.
+const PROBE: f64 = 1e-40;
+
+/// The norm of a part, up to a factor.
+fn amplitude(problem: &Problem, part: &Part) -> f64 {
+    part.weight * (part.log_volume() * (problem.p.recip() - 1.0)).exp()
+}
+
+/// Up to `count` of the points, each of the given mass, by the error that the parts' shortfall causes there.
+fn starved(
+    problem: &Problem,
+    parts: &[Part],
+    sites: &Sites,
+    count: usize,
+    random: &mut Random,
+) -> Vec<usize> {
+    let values = part::density(problem.bell, parts, sites.rows);
+    let need = |((value, height), mass): ((f64, &f64), f64)| {
+        mass * (1.0 - value / height).max(0.0) * height.powf(problem.p.min(2.0) - 1.0)
+    };
+    let masses = (0..).map(|index| sites.masses.get(index).copied().unwrap_or(1.0));
+    let shares = Shares::new(values.into_iter().zip(sites.heights).zip(masses).map(need));
+    let mut picks = shares.map_or(Vec::new(), |shares| shares.spread(count, random.random()));
+    picks.dedup();
+    picks
+}
+
+/// Points by rows, the target's values there, and the mass that each stands for unless all are alike.
+struct Sites<'a> {
+    rows: &'a [f64],
+    heights: &'a [f64],
+    masses: &'a [f64],
+}
+
+/// Resized copies of the parts, parts where the target is short of mass, and the target's own components.
+fn candidates(problem: &Problem, parts: &[Part], count: usize, random: &mut Random) -> Vec<Part> {
+    let resize = |part: &Part| [0.15, 0.4, 0.7, 1.5, 3.0].map(|ratio| part.widened(ratio));
+    let mut candidates: Vec<Part> = parts.iter().flat_map(resize).collect();
+    if problem.layout.is_concentric {
+        return candidates;
+    }
+    candidates.shuffle(random);
+    candidates.truncate(count / 2);
+    let d = problem.bell.dimension;
+    let draws = Sites { rows: &problem.draws, heights: &problem.heights, masses: &[] };
+    for index in starved(problem, parts, &draws, count, random) {
+        let location = DVector::from_column_slice(&problem.draws[index * d..][..d]);
+        let remoteness = |part: &&Part| {
+            let z = part.factor.solve_lower_triangular_unchecked(&(&location - &part.location));
+            z.norm_squared() / 2.0 + part.log_volume()
+        };
+        let Some(nearest) = parts.iter().min_by(|a, b| remoteness(a).total_cmp(&remoteness(b))) else {
+            break;
+        };
+        // The second is as high as the target, so it is narrow in a narrow peak.
+        let weight = 10.0_f64.powf(-2.0 * random.random::<f64>()) / parts.len() as f64;
+        let excess =
+            Part { weight, ..nearest.clone() }.log_height(problem.bell) - problem.heights[index].ln();
+        let ratio = if random.random() { random.random_range(0.4..1.0) } else { (excess / d as f64).exp() };
+        candidates.push(Part { location, ..nearest.widened(ratio.clamp(1e-12, 1e3)) });
+    }
+    let own = borrowed(problem);
+    let rows: Vec<f64> = own.iter().flat_map(|part| part.location.iter().copied()).collect();
+    let masses: Vec<f64> = own.iter().map(|part| part.weight).collect();
+    let centres = Sites { rows: &rows, heights: &problem.source.density(&rows), masses: &masses };
+    candidates.extend(starved(problem, parts, &centres, count, random).into_iter().map(|i| own[i].clone()));
+    candidates
+}
+
+/// Adds up to `count` candidates, at least one, which are unlike each other and promise the most.
+pub(super) fn inserted(problem: &Problem, parts: &[Part], count: usize, random: &mut Random) -> Vec<Part> {
+    let mut candidates = candidates(problem, parts, 20 + 3 * count, random);
+    candidates.iter_mut().for_each(|candidate| candidate.weight = PROBE);
+    let (measure, all) = (problem.measure(parts, &candidates), [parts, &candidates].concat());
+    let slope = measure.slope(&all);
+    let blocks = measure.curvature(&all, 1, slope.loss);
+    let mut ranked = Vec::new();
+    for (index, mut candidate) in (parts.len()..).zip(candidates) {
+        let norm = blocks[index][0].sqrt().max(1e-300);
+        let gain = -slope.gradient[index * problem.layout.size] / norm;
+        // The other parts will make room, so the best weight is above that at which they stay as they are.
+        candidate.weight =
+            (2.0 * gain.max(0.02 * slope.loss.sqrt()) * PROBE / norm).min(1.0 / parts.len() as f64);
+        ranked.push((gain * random.random_range(0.7..1.0), candidate));
+    }
+    ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let mut chosen: Vec<Part> = Vec::new();
+    for (_, candidate) in ranked {
+        if chosen.len() < count && chosen.iter().all(|other| affinity(other, &candidate) < 0.5) {
+            chosen.push(candidate);
+        }
+    }
+    normalised([parts, &chosen].concat())
+}
+
+/// Splits up to `count` parts in two, at least one. Large ones are likelier to be chosen.
+pub(super) fn split(problem: &Problem, parts: &[Part], count: usize, random: &mut Random) -> Vec<Part> {
+    let shares = Shares::new(parts.iter().map(|part| amplitude(problem, part)));
+    let mut picks = shares.map_or(vec![0], |shares| shares.spread(count, random.random()));
+    picks.dedup();
+    let (d, mut parts) = (problem.bell.dimension, parts.to_vec());
+    for index in picks {
+        let part = Part { weight: parts[index].weight / 2.0, ..parts[index].clone() };
+        let halves = if problem.layout.is_concentric {
+            [part.widened(0.75), part.widened(1.3)]
+        } else {
+            let direction =
+                DVector::from_fn(d, |_, _| random.random_range(-1.0..1.0_f64).powi(3)).normalize();
+            let offset = &part.factor * direction * 0.55;
+            let covariance: DMatrix<f64> = part.covariance() - &offset * offset.transpose();
+            [1.0, -1.0].map(|side| {
+                let location = &part.location + &offset * (side * problem.bell.width());
+                Part::with_covariance(part.weight, location, covariance.clone(), problem.layout.form)
+            })
+        };
+        let [first, second] = halves;
+        parts[index] = first;
+        parts.push(second);
+    }
+    parts
+}
+
+/// The part with the mass, mean and covariance of two.
+fn merged(a: &Part, b: &Part, form: Form, width: f64) -> Part {
+    let (weight, offset) = (a.weight + b.weight, &b.location - &a.location);
+    let share = b.weight / weight;
+    let between = &offset * offset.transpose() * (share * (1.0 - share) / (width * width));
+    let covariance = a.covariance() * (1.0 - share) + b.covariance() * share + between;
+    Part::with_covariance(weight, &a.location + offset * share, covariance, form)
+}
+
+/// Drops a part or merges it with its neighbour, in the way that costs least but for `rank` others.
+pub(super) fn reduced(problem: &Problem, parts: &[Part], rank: usize) -> Vec<Part> {
+    let salience = |(index, part): (usize, &Part)| {
+        let others = (0..parts.len()).filter(|&other| other != index);
+        let affinities = others.map(|other| (affinity(part, &parts[other]), other));
+        let (cosine, neighbour) = affinities.max_by(|a, b| a.0.total_cmp(&b.0)).expect("there are two parts");
+        (amplitude(problem, part) * (1.0 - cosine * cosine).abs().sqrt(), index, neighbour)
+    };
+    let mut order: Vec<(f64, usize, usize)> = parts.iter().enumerate().map(salience).collect();
+    order.sort_by(|a, b| a.0.total_cmp(&b.0));
+    problem.spend(1500 * parts.len() * parts.len());
+    let measure = problem.measure(parts, &[]);
+    let reduce = |&(_, index, neighbour): &(f64, usize, usize)| {
+        let mut joined = parts.to_vec();
+        joined[neighbour] =
+            merged(&parts[neighbour], &parts[index], problem.layout.form, problem.bell.width());
+        let [joined, dropped] = [joined, parts.to_vec()].map(|mut parts| {
+            parts.remove(index);
+            let parts = normalised(parts);
+            (measure.slope(&parts).loss, parts)
+        });
+        if joined.0 < dropped.0 { joined } else { dropped }
+    };
+    let mut options: Vec<(f64, Vec<Part>)> = order.iter().take(rank + 4).map(reduce).collect();
+    options.sort_by(|a, b| a.0.total_cmp(&b.0));
+    options.swap_remove(rank % options.len()).1
+}

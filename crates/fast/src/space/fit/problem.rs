@@ -1,0 +1,156 @@
+//! What one fit minimises, and how that is measured.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use nalgebra::{DMatrix, DVector};
+
+use super::exact::Exact;
+use super::gaussians;
+use super::layout::Layout;
+use super::rule::Rule;
+use crate::space::Form;
+use crate::space::bell::Bell;
+use crate::space::part::Part;
+use crate::space::source::{Kind, Source};
+use crate::table::dilated;
+
+/// The most coordinates whose joint curvature is factored.
+const MAX_BLOCK: usize = 640;
+/// The most products that a curvature on nodes may take.
+const MAX_PRODUCTS: f64 = 1e9;
+
+/// The squared norm of the error, and half its gradient.
+#[derive(Clone, Debug)]
+pub(super) struct Slope {
+    pub loss: f64,
+    pub gradient: DVector<f64>,
+}
+
+pub(super) struct Problem<'a> {
+    pub source: &'a Source,
+    pub bell: &'a Bell,
+    pub layout: Layout,
+    pub p: f64,
+    /// Evenly spread draws of the target by rows, and its values there.
+    pub draws: Vec<f64>,
+    pub heights: Vec<f64>,
+    /// A loss below which only rounding is left.
+    pub floor: f64,
+    exact: Option<Exact>,
+    /// Counted operations, each worth about a nanosecond. A clock would make the result vary.
+    work: AtomicUsize,
+}
+
+impl<'a> Problem<'a> {
+    pub fn new(source: &'a Source, bell: &'a Bell, layout: Layout, p: f64) -> Self {
+        let exact = match &source.kind {
+            _ if p != 2.0 || !bell.is_gaussian() || layout.is_concentric => None,
+            Kind::Mixture(mixture) if mixture.bell.is_gaussian() => {
+                Some(Exact::gaussians(&own_parts(source)))
+            }
+            Kind::Product(profiles) if layout.form != Form::Covariance => {
+                let rescaled =
+                    profiles.iter().zip(&source.units).map(|(table, unit)| dilated(table, unit.recip()));
+                Some(Exact::product(rescaled.collect()))
+            }
+            _ => None,
+        };
+        let (draws, heights, work) = (Vec::new(), Vec::new(), AtomicUsize::new(0));
+        let mut problem = Self { source, bell, layout, p, draws, heights, floor: 0.0, exact, work };
+        problem.sample(if bell.dimension == 2 { 2048 } else { 8192 });
+        let mut heights = problem.heights.clone();
+        heights.sort_by(f64::total_cmp);
+        let typical = heights[heights.len() / 2].powf(2.0 - 2.0 / p);
+        problem.floor = problem.exact.as_ref().map_or(1e-15 * typical, |exact| 1e-14 * exact.square);
+        problem
+    }
+
+    /// Sets the number of the target's draws, which is about half of the nodes.
+    pub fn sample(&mut self, count: usize) {
+        self.draws = self.source.draws(count);
+        self.heights = self.source.density(&self.draws);
+    }
+
+    pub fn spend(&self, work: usize) {
+        self.work.fetch_add(work, Ordering::Relaxed);
+    }
+
+    pub fn spent(&self) -> f64 {
+        self.work.load(Ordering::Relaxed) as f64
+    }
+
+    /// Whether the loss has the noise of scattered nodes.
+    pub fn is_sampled(&self) -> bool {
+        self.exact.is_none() && !self.layout.is_concentric
+    }
+
+    /// A measure of mixtures near `current` that also resolves the `others`.
+    pub fn measure(&self, current: &[Part], others: &[Part]) -> Measure<'_> {
+        match &self.exact {
+            Some(exact) => Measure::Exact(self, exact),
+            None => Measure::Rule(self, Rule::new(self, &[current, others].concat(), current)),
+        }
+    }
+}
+
+/// The components of a target that is a mixture, in the search's units.
+pub(super) fn own_parts(source: &Source) -> Vec<Part> {
+    let Kind::Mixture(mixture) = &source.kind else { return Vec::new() };
+    let ratios = source.units.map(f64::recip);
+    mixture.parts.iter().map(|part| part.clone().stretched(&ratios)).collect()
+}
+
+pub(super) enum Measure<'a> {
+    Exact(&'a Problem<'a>, &'a Exact),
+    Rule(&'a Problem<'a>, Rule),
+}
+
+impl Measure<'_> {
+    fn problem(&self) -> &Problem<'_> {
+        let (Self::Exact(problem, _) | Self::Rule(problem, _)) = self;
+        problem
+    }
+
+    /// The gradient allows for the weights being divided by their sum. A loss is never NaN.
+    pub fn slope(&self, parts: &[Part]) -> Slope {
+        let Slope { loss, mut gradient } = match self {
+            Self::Exact(problem, exact) => {
+                let (slope, cost) = exact.slope(&problem.layout, parts);
+                problem.spend(cost);
+                slope
+            }
+            Self::Rule(problem, rule) => rule.slope(problem, parts),
+        };
+        let size = self.problem().layout.size;
+        let total: f64 = gradient.iter().step_by(size).sum();
+        gradient.iter_mut().step_by(size).zip(parts).for_each(|(entry, part)| *entry -= part.weight * total);
+        Slope { loss: if loss.is_nan() { f64::INFINITY } else { loss }, gradient }
+    }
+
+    /// The rule, unless the curvature has a closed form.
+    fn curvature_rule(&self) -> Option<&Rule> {
+        let Self::Rule(problem, rule) = self else { return None };
+        (problem.p != 2.0 || !problem.bell.is_gaussian() || problem.layout.is_concentric).then_some(rule)
+    }
+
+    /// The most parts whose joint curvature is affordable.
+    pub fn span(&self, parts: usize) -> usize {
+        let size = self.problem().layout.size;
+        let products = self.curvature_rule().map_or(1, Rule::nodes) * parts * size * size;
+        (MAX_BLOCK / size).min((MAX_PRODUCTS / products as f64) as usize).clamp(1, parts)
+    }
+
+    /// The lower triangle of the Gauss–Newton curvature within each group of `span` parts.
+    pub fn curvature(&self, parts: &[Part], span: usize, loss: f64) -> Vec<DMatrix<f64>> {
+        let problem = self.problem();
+        if let Some(rule) = self.curvature_rule() {
+            return rule.curvature(problem, parts, span, loss);
+        }
+        problem.spend(parts.len() * span * (1500 + 4 * problem.layout.terms.len().pow(2)));
+        parts.chunks(span).map(|group| gaussians::gram(&problem.layout, group)).collect()
+    }
+
+    pub fn is_stale(&self, parts: &[Part]) -> bool {
+        matches!(self, Self::Rule(_, rule) if rule.is_stale(parts))
+    }
+}

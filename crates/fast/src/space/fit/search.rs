@@ -1,0 +1,117 @@
+//! The search over local optima: several starts, then exchanges of one part for another.
+
+use rand::{RngExt, SeedableRng};
+
+use super::descent::{State, descend};
+use super::moves::{Random, inserted, reduced, split};
+use super::problem::Problem;
+use super::starts::{borrowed, clustered};
+use crate::space::part::{Part, normalised};
+
+/// The work that exchanges may take: about two seconds of one core.
+const EXCHANGE_WORK: f64 = 2e9;
+
+pub(super) struct Search<'a> {
+    problem: &'a Problem<'a>,
+    random: Random,
+}
+
+impl<'a> Search<'a> {
+    pub fn new(problem: &'a Problem<'a>) -> Self {
+        Self { problem, random: Random::seed_from_u64(0) }
+    }
+
+    /// A descent that is long enough to compare optima. Concentric parts are cheap, and have far to slide.
+    pub fn settle(&self, parts: Vec<Part>, rounds: usize) -> State {
+        match self.problem.layout.is_concentric {
+            true => descend(self.problem, parts, 10 * rounds, 1e-3),
+            false => descend(self.problem, parts, rounds, 1e-2),
+        }
+    }
+
+    /// The ratio of two losses. Scattered nodes favour the mixture that was fitted on them, so both get new ones.
+    fn ratio(&self, trial: &State, best: &State) -> f64 {
+        if !self.problem.is_sampled() || trial.loss > 1.3 * best.loss {
+            return trial.loss / best.loss;
+        }
+        let measure = self.problem.measure(&best.parts, &trial.parts);
+        measure.slope(&trial.parts).loss / measure.slope(&best.parts).loss
+    }
+
+    fn better(&self, best: State, trial: State) -> State {
+        if self.ratio(&trial, &best) < 1.0 || best.loss.is_infinite() { trial } else { best }
+    }
+
+    fn is_exact(&self, state: &State) -> bool {
+        state.loss <= self.problem.floor
+    }
+
+    /// Adds parts until there are m, or until they no longer help.
+    fn grow(&mut self, mut state: State, m: usize, progress: &dyn Fn(usize)) -> State {
+        let (problem, mut failures) = (self.problem, 0);
+        while state.parts.len() < m && !self.is_exact(&state) && failures < 3 {
+            let size = state.parts.len();
+            let count = (size / if problem.layout.is_concentric { 6 } else { 2 }).clamp(1, m - size);
+            let guesses = [inserted, split].map(|grow| grow(problem, &state.parts, count, &mut self.random));
+            let [first, second] = guesses.map(|parts| self.settle(parts, 5));
+            let grown = self.better(first, second);
+            if grown.loss < state.loss || problem.is_sampled() {
+                state = grown;
+                progress(state.parts.len());
+            } else {
+                failures += 1;
+            }
+        }
+        state
+    }
+
+    /// The best of the starts, with up to m parts.
+    pub fn start(&mut self, m: usize, progress: &dyn Fn(usize)) -> State {
+        let problem = self.problem;
+        let mut own = borrowed(problem);
+        own.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+        let mut guesses = Vec::new();
+        if (1..=4 * m).contains(&own.len()) {
+            own.truncate(m);
+            guesses.push(normalised(own));
+        }
+        guesses.push(clustered(problem, 1, &mut self.random));
+        if !problem.layout.is_concentric && m > 1 {
+            guesses.push(clustered(problem, m, &mut self.random));
+        }
+        let mut best = State { parts: guesses[0].clone(), loss: f64::INFINITY };
+        for guess in guesses {
+            if !guess.is_empty() && !self.is_exact(&best) {
+                let settled = self.settle(guess, 12);
+                let grown = self.grow(settled, m, progress);
+                best = self.better(best, self.settle(grown.parts, 12));
+            }
+        }
+        best
+    }
+
+    /// Exchanges parts until that has failed several times in a row, or the work is spent.
+    pub fn exchange(&mut self, mut best: State) -> State {
+        let (problem, size) = (self.problem, best.parts.len());
+        let patience = if problem.layout.is_concentric { 4 } else { 6 + size };
+        let (limit, mut failures) = (problem.spent() + EXCHANGE_WORK, 0);
+        while failures < patience && problem.spent() < limit && !self.is_exact(&best) {
+            let grow = if self.random.random() { inserted } else { split };
+            let parts = if size > 1 && self.random.random() {
+                let rank = self.random.random_range(0..=failures.min(size / 2));
+                let fewer = self.settle(reduced(problem, &best.parts, rank), 2);
+                grow(problem, &fewer.parts, 1, &mut self.random)
+            } else {
+                let more = grow(problem, &best.parts, 1, &mut self.random);
+                reduced(problem, &self.settle(more, 4).parts, usize::from(failures % 3 == 2))
+            };
+            let trial = self.settle(parts, 12);
+            let ratio = self.ratio(&trial, &best);
+            failures = if ratio < 0.98 { 0 } else { failures + 1 };
+            if ratio < 1.0 {
+                best = trial;
+            }
+        }
+        best
+    }
+}

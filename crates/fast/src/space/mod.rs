@@ -1,0 +1,66 @@
+//! The searches in more than one dimension, and mixtures there as distributions. Nothing here is certified.
+
+mod bell;
+mod cells;
+mod correlation;
+mod distribution;
+mod fit;
+mod greedy;
+mod part;
+mod points;
+mod source;
+
+pub use distribution::Distribution;
+pub use fit::{Fit, MAX_FIT_COMPONENTS, fit};
+pub use greedy::{MAX_GREEDY_COMPONENTS, greedy};
+
+/// The most dimensions that the searches take.
+pub const MAX_DIMENSION: usize = 20;
+
+/// The most freedom that a fitted component may have in its spread.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    /// One scale, as in the paper.
+    Scale,
+    /// One scale per axis.
+    Axes,
+    /// A full covariance matrix, for the Gaussian kernel.
+    Covariance,
+}
+
+/// Why a search or a distribution was refused.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum SearchError {
+    /// m is zero or above the search's limit.
+    #[error("in more than one dimension this method builds between 1 and {limit} components, not {m}")]
+    Components {
+        /// The number asked for.
+        m: usize,
+        /// The most allowed.
+        limit: usize,
+    },
+    /// d is 1 or above [`MAX_DIMENSION`].
+    #[error("the dimension must be between 2 and {MAX_DIMENSION}, but it is {0}")]
+    Dimension(usize),
+    /// Lemma 7 says nothing at this p.
+    #[error("the greedy needs 1 < p < inf, but p is {0}")]
+    GreedyExponent(f64),
+    /// This p gives no norm.
+    #[error("the fit needs p >= 1, but p is {0}")]
+    FitExponent(f64),
+    /// The scale is not a positive number, or the target leaves the doubles at it.
+    #[error("the greedy's scale 1/nu must be positive and well within the range of doubles, but it is {0:e}")]
+    Scale(f64),
+    /// [`Form::Covariance`] was asked of another kernel.
+    #[error("full covariances need the gaussian kernel, not {0}; use one scale per axis")]
+    Covariance(&'static str),
+    /// A covariance matrix has no Cholesky factor.
+    #[error("component {}: its covariance matrix is not positive definite", .0 + 1)]
+    Indefinite(usize),
+    /// The weights, the kernel or the target cannot be normalised.
+    #[error("the density has no positive and finite mass")]
+    Empty,
+    /// The target is too narrow for its distance from the origin, or leaves the doubles.
+    #[error("doubles do not resolve the target; move it to the origin, and use units near its width")]
+    Unresolved,
+}

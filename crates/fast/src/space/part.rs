@@ -1,0 +1,159 @@
+//! One component in doubles.
+
+use mixcert_model::{Component, Number, Spread};
+use nalgebra::{DMatrix, DVector};
+use rayon::prelude::*;
+use wide::f64x4;
+
+use super::Form;
+use super::bell::Bell;
+use super::points::{TILE, Tile, ZEROS, numbers, tile, tiled};
+
+/// The kernel carried to `location + factor · z`, with mass `weight`.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Part {
+    pub weight: f64,
+    pub location: DVector<f64>,
+    /// Lower triangular, with a positive diagonal.
+    pub factor: DMatrix<f64>,
+}
+
+impl Part {
+    /// None if the covariance is not positive definite.
+    pub fn of(component: &Component) -> Option<Self> {
+        let d = component.location.len();
+        let vector = |numbers: &[Number]| DVector::from_fn(d, |axis, _| numbers[axis].value());
+        let factor = match &component.spread {
+            Spread::Scale(scale) => DMatrix::from_diagonal_element(d, d, scale.value()),
+            Spread::Axes(scales) => DMatrix::from_diagonal(&vector(scales)),
+            Spread::Covariance(rows) => {
+                DMatrix::from_fn(d, d, |a, b| rows[a][b].value()).cholesky()?.unpack()
+            }
+        };
+        Some(Self { weight: component.weight.value(), location: vector(&component.location), factor })
+    }
+
+    /// The part of this form that is nearest to a covariance.
+    pub fn with_covariance(weight: f64, location: DVector<f64>, matrix: DMatrix<f64>, form: Form) -> Self {
+        let (d, scales) = (location.len(), matrix.diagonal().map(f64::sqrt));
+        let factor = match form {
+            Form::Scale => Some(DMatrix::from_diagonal_element(d, d, scales.map(f64::ln).mean().exp())),
+            Form::Axes => None,
+            Form::Covariance => matrix.cholesky().map(|cholesky| cholesky.unpack()),
+        };
+        Self { weight, location, factor: factor.unwrap_or_else(|| DMatrix::from_diagonal(&scales)) }
+    }
+
+    /// None if a number is not finite.
+    pub fn component(&self, form: Form) -> Option<Component> {
+        let numbers =
+            |values: &[f64]| values.iter().map(|&x| Number::new(x).ok()).collect::<Option<Vec<_>>>();
+        let spread = match form {
+            Form::Scale => Spread::Scale(Number::new(self.factor[0]).ok()?),
+            Form::Axes => Spread::Axes(numbers(self.factor.diagonal().as_slice())?),
+            Form::Covariance => {
+                let mut matrix = self.covariance();
+                matrix.fill_upper_triangle_with_lower_triangle();
+                Spread::Covariance(
+                    matrix.as_slice().chunks(matrix.nrows()).map(numbers).collect::<Option<_>>()?,
+                )
+            }
+        };
+        let location = numbers(self.location.as_slice())?.into();
+        Some(Component { weight: Number::new(self.weight).ok()?, location, spread })
+    }
+
+    pub fn covariance(&self) -> DMatrix<f64> {
+        &self.factor * self.factor.transpose()
+    }
+
+    pub fn log_volume(&self) -> f64 {
+        self.factor.diagonal().map(f64::ln).sum()
+    }
+
+    pub fn is_diagonal(&self) -> bool {
+        (1..self.factor.nrows()).all(|a| (0..a).all(|b| self.factor[(a, b)] == 0.0))
+    }
+
+    pub fn widened(&self, ratio: f64) -> Self {
+        Self { weight: self.weight, location: self.location.clone(), factor: &self.factor * ratio }
+    }
+
+    /// The same part once each coordinate is multiplied by its ratio.
+    pub fn stretched(mut self, ratios: &DVector<f64>) -> Self {
+        self.location.component_mul_assign(ratios);
+        self.factor.column_iter_mut().for_each(|mut column| column.component_mul_assign(ratios));
+        self
+    }
+
+    /// Carries a point of the kernel to this part.
+    pub fn place(&self, point: &mut [f64]) {
+        for a in (0..point.len()).rev() {
+            point[a] = self.location[a] + (0..=a).map(|b| self.factor[(a, b)] * point[b]).sum::<f64>();
+        }
+    }
+
+    /// Writes the kernel's coordinates z of a tile of points, and returns |z|².
+    #[inline]
+    pub fn whiten(&self, points: &[Tile], z: &mut [Tile]) -> Tile {
+        let mut squares = ZEROS;
+        for (a, axis) in points.iter().enumerate() {
+            let location = self.location[a];
+            let mut rest = tile(|i| axis[i] - location);
+            for (b, earlier) in z[..a].iter().enumerate() {
+                let entry = self.factor[(a, b)];
+                if entry != 0.0 {
+                    rest.iter_mut().zip(earlier).for_each(|(rest, z)| *rest -= *z * entry);
+                }
+            }
+            let inverse = self.factor[(a, a)].recip();
+            for ((z, square), rest) in z[a].iter_mut().zip(&mut squares).zip(rest) {
+                *z = rest * inverse;
+                *square = z.mul_add(*z, *square);
+            }
+        }
+        squares
+    }
+
+    /// The logarithm of the factor on the kernel's curve.
+    pub fn log_height(&self, bell: &Bell) -> f64 {
+        self.weight.ln() + bell.log_factor - self.log_volume()
+    }
+}
+
+/// Divides the weights by their sum.
+pub(super) fn normalised(mut parts: Vec<Part>) -> Vec<Part> {
+    let total: f64 = parts.iter().map(|part| part.weight).sum();
+    parts.iter_mut().for_each(|part| part.weight /= total);
+    parts
+}
+
+/// A function of tiles of points, which gets scratch space of their size, at points by rows.
+pub(super) fn over_rows(
+    rows: &[f64],
+    dimension: usize,
+    function: impl Fn(&[Tile], &mut [Tile]) -> Tile + Sync,
+) -> Vec<f64> {
+    let mut values = vec![0.0; rows.len() / dimension];
+    let runs = rows.par_chunks(TILE * dimension).zip(values.par_chunks_mut(TILE)).with_min_len(16);
+    let scratch = || vec![ZEROS; dimension];
+    runs.for_each_init(scratch, |scratch, (rows, values)| {
+        let image = [function(&tiled(rows, dimension), scratch)];
+        values.iter_mut().zip(numbers(&image)).for_each(|(value, image)| *value = image);
+    });
+    values
+}
+
+/// The sum of the parts at points by rows.
+pub(super) fn density(bell: &Bell, parts: &[Part], rows: &[f64]) -> Vec<f64> {
+    let heights: Vec<f64> = parts.iter().map(|part| part.log_height(bell).exp()).collect();
+    over_rows(rows, bell.dimension, |points, z| {
+        let mut sums = ZEROS;
+        for (part, &height) in parts.iter().zip(&heights) {
+            let mut values = part.whiten(points, z);
+            bell.values(&mut values);
+            sums = tile(|i| values[i].mul_add(f64x4::splat(height), sums[i]));
+        }
+        sums
+    })
+}
