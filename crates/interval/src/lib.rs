@@ -12,6 +12,7 @@
 //! | `curve` | a formula on the whole line, chart by chart |
 //! | `measure` | integrals and norms of a curve plus a mixture |
 //! | `density` | targets and kernels, and the distance between a mixture and a target |
+//! | `space` | the same in more than one dimension |
 //! | `theorem` | K₁, K₂, C_p, K, ν*_m and the bound |
 //!
 //! No result depends on the number of threads.
@@ -25,12 +26,13 @@ mod measure;
 mod program;
 #[cfg(test)]
 mod soundness;
+mod space;
 mod taylor;
 mod theorem;
 
 pub use density::{
-    Density, Engine, Measured, Moment, Moments, Refusal, constant, distance, mass_outside, mixture_norm,
-    weight_sum,
+    Density, Engine, Measured, Moment, Moments, Refusal, constant, default_width, distance, mass_outside,
+    mixture_norm, weight_sum,
 };
 pub use theorem::{Bound, K2Source, Theorem, Variant};
 

@@ -2,7 +2,7 @@
 
 use mixcert_model::{Exponent, Mixture};
 
-use super::normalised::{Normalised, Source, require_line};
+use super::normalised::{Normalised, Source};
 use super::refusal::{Quantity, Refusal};
 use crate::arithmetic::{Interval, Rounding};
 use crate::curve::Curve;
@@ -10,7 +10,7 @@ use crate::measure::{Goal, Integrand, Measure, Measurement, Patch};
 use crate::taylor::Power;
 
 /// The least width that an error is enclosed to, as a part of the target's norm.
-const FLOOR: f64 = 2.5e-13;
+pub(crate) const FLOOR: f64 = 2.5e-13;
 
 /// About ‖f‖_p, from below, by Jensen's inequality on each patch. It only says when to stop refining.
 fn rough_norm(outline: &[Patch], p: f64) -> f64 {
@@ -38,7 +38,6 @@ pub(super) fn between<R: Rounding>(
     p: Exponent,
     width: f64,
 ) -> Result<Measurement<R>, Refusal> {
-    require_line(mixture.dimension(), "the mixture")?;
     let mut difference = target.integrand(0, -Interval::ONE);
     difference.bumps.extend(kernel.bumps(mixture, 0, Interval::ONE));
     let goal = Goal { relative: width, absolute: FLOOR * rough_norm(target.outline(), p.value()) };
@@ -61,7 +60,6 @@ pub(super) fn norm<R: Rounding>(
     p: Exponent,
     width: f64,
 ) -> Result<Measurement<R>, Refusal> {
-    require_line(mixture.dimension(), "the mixture")?;
     let bumps = kernel.bumps(mixture, 0, Interval::ONE);
     let alone = Integrand { curve: &Curve::zero([None, None]), factor: Interval::ZERO, bumps };
     measure_norm(&alone, p, Goal { relative: width, absolute: 0.0 })
@@ -73,10 +71,7 @@ pub(super) fn mass_outside<R: Rounding>(
     target: &Normalised<R>,
 ) -> Option<Interval<R>> {
     let support = target.curve().proved_support();
-    if mixture.dimension() > 1
-        || matches!(target.source, Source::Mixture(..))
-        || support.iter().all(Option::is_none)
-    {
+    if matches!(target.source, Source::Mixture(..)) || support.iter().all(Option::is_none) {
         return None;
     }
     let bumps = kernel.bumps(mixture, 0, Interval::ONE);

@@ -6,16 +6,22 @@ mod normalised;
 mod refusal;
 mod rescale;
 
-use mixcert_model::{Exponent, Formula, Kernel, Mixture, Profile, Target};
+use mixcert_model::{Exponent, Field, Formula, Kernel, Mixture, Profile, Target};
 
 pub use moments::{Moment, Moments};
 pub use refusal::Refusal;
 
-pub(crate) use normalised::{Normalised, Source, known_constant};
+pub(crate) use distance::FLOOR;
+pub(crate) use normalised::{Normalised, Source, known_constant, mass_of, support_of};
+pub(crate) use refusal::Quantity;
 
 use crate::Enclosure;
 use crate::arithmetic::{Fast, Inari, Rounding};
 use crate::measure::Measurement;
+use crate::space::{CUBATURE_WIDTH, Space};
+
+/// The relative width of an error, unless it needs cubature or another is asked for.
+const DEFAULT_WIDTH: f64 = 1e-6;
 
 /// The arithmetic that a computation runs on. Both give true enclosures.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,70 +47,126 @@ impl<R: Rounding> From<Measurement<R>> for Measured {
     }
 }
 
-/// A target or a kernel on the line, divided by its mass, which is proved finite and positive.
+/// A target or a kernel, divided by its mass, which is proved finite and positive.
 pub struct Density(pub(crate) OnEngine);
 
 pub(crate) enum OnEngine {
     Fast(Normalised<Fast>),
     Inari(Normalised<Inari>),
+    FastInSpace(Space<Fast>),
+    InariInSpace(Space<Inari>),
 }
 
-/// Runs the same generic code on whichever engine the densities were made for.
+/// Runs the same generic code on whichever engine the densities were made for. The code after a semicolon
+/// is for more than one dimension.
 macro_rules! on_engine {
-    ($($density:ident),+ => $body:expr) => {
+    ($($density:ident),+ => $line:expr) => {
+        on_engine!($($density),+ => $line; panic!("this is defined on the line only"))
+    };
+    ($($density:ident),+ => $line:expr; $space:expr) => {{
+        #[allow(unreachable_patterns, unused_variables)]
         match ($(&$density.0,)+) {
-            ($($crate::density::OnEngine::Fast($density),)+) => $body,
-            ($($crate::density::OnEngine::Inari($density),)+) => $body,
-            #[allow(unreachable_patterns)]
+            ($($crate::density::OnEngine::Fast($density),)+) => $line,
+            ($($crate::density::OnEngine::Inari($density),)+) => $line,
+            ($($crate::density::OnEngine::FastInSpace($density),)+) => $space,
+            ($($crate::density::OnEngine::InariInSpace($density),)+) => $space,
             _ => panic!("densities made for different engines cannot be combined"),
         }
-    };
+    }};
 }
 pub(crate) use on_engine;
 
 impl Density {
     /// Encloses a target's mass. It refuses a formula that is undefined, negative or not integrable.
     pub fn of_target(target: &Target, engine: Engine) -> Result<Self, Refusal> {
-        Ok(Self(match engine {
-            Engine::Fast => OnEngine::Fast(Normalised::of_target(target)?),
-            Engine::Inari => OnEngine::Inari(Normalised::of_target(target)?),
+        Ok(Self(match (engine, target.dimension()) {
+            (Engine::Fast, 1) => OnEngine::Fast(Normalised::of_target(target)?),
+            (Engine::Inari, 1) => OnEngine::Inari(Normalised::of_target(target)?),
+            (Engine::Fast, _) => OnEngine::FastInSpace(Space::of_target(target)?),
+            (Engine::Inari, _) => OnEngine::InariInSpace(Space::of_target(target)?),
         }))
     }
 
-    /// The same for a kernel. A named one costs nothing, as its mass is 1.
+    /// The same for a kernel on the line. A named one costs nothing, as its mass is 1.
     pub fn of_kernel(kernel: &Kernel, engine: Engine) -> Result<Self, Refusal> {
-        Ok(Self(match engine {
-            Engine::Fast => OnEngine::Fast(Normalised::of_kernel(kernel)?),
-            Engine::Inari => OnEngine::Inari(Normalised::of_kernel(kernel)?),
+        Self::of_kernel_in(kernel, 1, engine)
+    }
+
+    /// A kernel in any dimension. In more than one, it is radial.
+    pub fn of_kernel_in(kernel: &Kernel, dimension: usize, engine: Engine) -> Result<Self, Refusal> {
+        Ok(Self(match (engine, dimension) {
+            (Engine::Fast, ..=1) => OnEngine::Fast(Normalised::of_kernel(kernel)?),
+            (Engine::Inari, ..=1) => OnEngine::Inari(Normalised::of_kernel(kernel)?),
+            (Engine::Fast, _) => OnEngine::FastInSpace(Space::of_kernel(kernel, dimension)?),
+            (Engine::Inari, _) => OnEngine::InariInSpace(Space::of_kernel(kernel, dimension)?),
         }))
+    }
+
+    /// The dimension d of the space.
+    pub fn dimension(&self) -> usize {
+        let density = self;
+        on_engine!(density => 1; density.dimension)
     }
 
     /// The integral of the formula as written, or the sum of a mixture's weights.
     pub fn mass(&self) -> Enclosure {
         let density = self;
-        on_engine!(density => density.mass_as_written().cast())
+        on_engine!(density => density.mass_as_written().cast(); density.mass.cast())
     }
 
     /// An accurate but uncertified table of the density.
+    ///
+    /// # Panics
+    /// In more than one dimension.
     pub fn profile(&self) -> Profile {
         let density = self;
         on_engine!(density => density.profile())
     }
 
-    /// The L^p norm, to a relative width.
-    pub fn norm(&self, p: Exponent, width: f64) -> Result<Measured, Refusal> {
+    /// An accurate but uncertified description of the density. On the line, it is a product of one.
+    pub fn field(&self) -> Field {
         let density = self;
-        on_engine!(density => density.norm(0, p, width).map(Measured::from))
+        on_engine!(density => Field::Product(vec![density.profile()]); density.field())
     }
 
-    /// The mean and the variance.
+    /// The L^p norm, to a relative width, or to 1e-4 if that is more and it needs cubature.
+    pub fn norm(&self, p: Exponent, width: f64) -> Result<Measured, Refusal> {
+        let density = self;
+        on_engine!(density => density.norm(0, p, width).map(Measured::from); density.norm(p, width))
+    }
+
+    /// The mean and the variance, which are known on the line only.
     pub fn moments(&self) -> Moments {
         let density = self;
-        on_engine!(density => density.moments())
+        on_engine!(density => density.moments(); Moments { mean: Moment::Unknown, variance: Moment::Unknown })
+    }
+
+    /// Refuses a mixture or a kernel of another dimension.
+    pub(crate) fn admit(&self, dimension: usize, other: &str) -> Result<(), Refusal> {
+        let density = self;
+        let (subject, own) = (on_engine!(density => density.subject; density.subject), self.dimension());
+        let count = |dimension| {
+            if dimension == 1 { "one dimension".into() } else { format!("{dimension} dimensions") }
+        };
+        if dimension == own {
+            Ok(())
+        } else {
+            Err(Refusal(format!("{other} has {}, but {subject} has {}", count(dimension), count(own))))
+        }
     }
 }
 
-/// ‖mixture − target‖_p over the whole line. `kernel` is the mixture's, on the target's engine.
+fn admit(mixture: &Mixture, kernel: &Density, target: &Density) -> Result<(), Refusal> {
+    [target, kernel].iter().try_for_each(|density| density.admit(mixture.dimension(), "the mixture"))
+}
+
+/// The relative width to ask of [`distance`]: 1e-6, or 1e-3 where it takes cubature.
+pub fn default_width(mixture: &Mixture, kernel: &Density, target: &Density, p: Exponent) -> f64 {
+    let needs_cubature = || on_engine!(kernel, target => false; kernel.needs_cubature(mixture, target, p));
+    if admit(mixture, kernel, target).is_ok() && needs_cubature() { CUBATURE_WIDTH } else { DEFAULT_WIDTH }
+}
+
+/// ‖mixture − target‖_p over the whole space. `kernel` is the mixture's, on the target's engine.
 ///
 /// Unless there is a shortfall, the width is at most `width` times the upper end or 2.5e-13·‖target‖_p.
 pub fn distance(
@@ -114,7 +176,8 @@ pub fn distance(
     p: Exponent,
     width: f64,
 ) -> Result<Measured, Refusal> {
-    on_engine!(kernel, target => distance::between(mixture, kernel, target, p, width).map(Measured::from))
+    admit(mixture, kernel, target)?;
+    on_engine!(kernel, target => distance::between(mixture, kernel, target, p, width).map(Measured::from); kernel.distance(mixture, target, p, width))
 }
 
 /// ‖mixture‖_p, with the weights as written.
@@ -124,12 +187,14 @@ pub fn mixture_norm(
     p: Exponent,
     width: f64,
 ) -> Result<Measured, Refusal> {
-    on_engine!(kernel => distance::norm(mixture, kernel, p, width).map(Measured::from))
+    kernel.admit(mixture.dimension(), "the mixture")?;
+    on_engine!(kernel => distance::norm(mixture, kernel, p, width).map(Measured::from); kernel.mixture_norm(mixture, p, width))
 }
 
-/// The mixture's mass beyond the outermost points past which the target is proved zero, if it has any.
+/// On the line, the mixture's mass beyond the outermost points past which the target is proved zero.
 pub fn mass_outside(mixture: &Mixture, kernel: &Density, target: &Density) -> Option<Enclosure> {
-    on_engine!(kernel, target => distance::mass_outside(mixture, kernel, target).map(|mass| mass.cast()))
+    admit(mixture, kernel, target).ok()?;
+    on_engine!(kernel, target => distance::mass_outside(mixture, kernel, target).map(|mass| mass.cast()); None)
 }
 
 /// The sum of the weights as written.

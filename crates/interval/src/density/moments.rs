@@ -1,6 +1,6 @@
 //! Integrals of a density against a power of x.
 
-use mixcert_model::{Builder, Formula, Mixture, Node, Op};
+use mixcert_model::{Builder, Formula, Function, Mixture, Node, Op};
 use rug::Rational;
 
 use super::normalised::{Normalised, Source};
@@ -66,7 +66,7 @@ impl<R: Rounding> Normalised<R> {
     /// The integral of a formula density times a weight, which `weight` builds from x.
     fn expectation(
         &self,
-        width: f64,
+        goal: Goal,
         weight: impl FnOnce(&mut Builder, Node) -> Node,
     ) -> Result<Enclosure, Failure> {
         let formula = &self.curve().program.formula;
@@ -76,7 +76,20 @@ impl<R: Rounding> Normalised<R> {
         let product = builder.push(Op::Mul(weight, density));
         let curve = &self.curve().sibling(builder.finish(product));
         let integrand = Integrand { curve, factor: self.mass.recip(), bumps: Vec::new() };
-        Ok(integrand.measure(&Measure::Integral, Goal { relative: width, absolute: 0.0 })?.value.cast())
+        Ok(integrand.measure(&Measure::Integral, goal)?.value.cast())
+    }
+
+    /// The integral of exp(−(x − centre)²/(2·variance)) against a formula density.
+    pub fn bell_average(&self, centre: f64, variance: f64) -> Option<Interval<R>> {
+        let (centre, spread) = (Rational::from_f64(centre)?, Rational::from_f64(variance)? * -2);
+        let weight = |builder: &mut Builder, x| {
+            let [centre, spread] = [centre, spread].map(|constant| builder.literal(constant));
+            let distance = builder.push(Op::Sub(x, centre));
+            let square = builder.push(Op::Powi(distance, 2));
+            let exponent = builder.push(Op::Div(square, spread));
+            builder.call(Function::Exp, exponent)
+        };
+        self.expectation(Goal { relative: 2e-14, absolute: 1e-100 }, weight).ok().map(Interval::cast)
     }
 
     /// The integral of |x|^alpha against a kernel.
@@ -85,7 +98,7 @@ impl<R: Rounding> Normalised<R> {
             let (size, alpha) = (builder.abs(x), builder.include(alpha));
             builder.power(size, alpha)
         };
-        self.expectation(width, weight).map_err(|failure| {
+        self.expectation(Goal { relative: width, absolute: 0.0 }, weight).map_err(|failure| {
             let state =
                 if matches!(failure.cause, Cause::Divergent) { "diverges" } else { "cannot be bounded" };
             Refusal(format!(
@@ -119,7 +132,7 @@ impl<R: Rounding> Normalised<R> {
                 let distance = builder.push(Op::Sub(x, origin));
                 builder.push(Op::Powi(distance, power))
             };
-            match self.expectation(WIDTH, weight) {
+            match self.expectation(Goal { relative: WIDTH, absolute: 0.0 }, weight) {
                 Ok(value) => Moment::Finite(value),
                 Err(Failure { cause: Cause::Divergent, .. }) => Moment::Infinite,
                 Err(_) => Moment::Unknown,

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::sync::OnceLock;
 
-use mixcert_model::{Exponent, Formula, Kernel, Mixture, NamedKernel, Profile, Target};
+use mixcert_model::{Exponent, Formula, Kernel, Mixture, NamedKernel, Profile, Range, Target};
 
 use super::refusal::{Quantity, Refusal, underlined};
 use super::rescale::rescaled;
@@ -29,7 +29,7 @@ pub(crate) struct Normalised<R> {
     /// The logarithm of the factor that the formula as written was divided by.
     shift: f64,
     /// Why the mass is less sharp than it should be.
-    pub(super) mass_shortfall: Option<String>,
+    pub mass_shortfall: Option<String>,
     /// Where the formula could not be proved nonnegative.
     pub sign_doubt: Option<String>,
     /// The cells of the mass.
@@ -54,12 +54,27 @@ pub(super) fn weight_sum<R: Rounding>(mixture: &Mixture) -> Interval<R> {
     mixture.components().iter().map(|component| Interval::from(component.weight)).sum()
 }
 
-pub(super) fn require_line(dimension: usize, subject: &str) -> Result<(), Refusal> {
-    if dimension <= 1 {
-        Ok(())
-    } else {
-        Err(Refusal(format!("{subject} has {dimension} dimensions, and only one is supported")))
+/// The ends of one axis of a support.
+pub(crate) fn support_of<R: Rounding>(range: &Range) -> Result<Support<R>, Refusal> {
+    let [lo, hi] = [&range.lo, &range.hi].map(|end| end.as_ref().map(known_constant::<R>).transpose());
+    let ends = [lo?, hi?];
+    if ends.iter().flatten().any(|end| end.value.magnitude().get() > FARTHEST_ANCHOR) {
+        return Err(Refusal(format!(
+            "the support `{range}` has an end beyond {FARTHEST_ANCHOR:e}; write inf"
+        )));
     }
+    if let [Some(lo), Some(hi)] = &ends
+        && lo.compare(hi) != Some(Ordering::Less)
+    {
+        return Err(Refusal(format!("the ends of the support `{range}` are too close to tell apart")));
+    }
+    Ok(ends)
+}
+
+/// The sum of a target's weights.
+pub(crate) fn mass_of<R: Rounding>(mixture: &Mixture) -> Result<Interval<R>, Refusal> {
+    let mass = Some(weight_sum(mixture)).filter(|mass: &Interval<R>| mass.lo() > 0.0 && mass.is_bounded());
+    mass.ok_or_else(|| Refusal("the target's weights must have a positive and finite sum".into()))
 }
 
 impl<R: Rounding> Normalised<R> {
@@ -85,40 +100,23 @@ impl<R: Rounding> Normalised<R> {
                 Source::Named(*named),
                 Curve::new(named.formula(), [None, None], &[]),
             )),
-            Kernel::Formula(formula) => {
-                require_line(formula.dimension(), "the kernel")?;
-                Self::of_formula("the kernel", formula, [None, None])
-            }
+            Kernel::Formula(formula) if formula.dimension() > 1 => Err(Refusal(format!(
+                "the kernel has {} dimensions, but the problem has one",
+                formula.dimension()
+            ))),
+            Kernel::Formula(formula) => Self::of_formula("the kernel", formula, [None, None]),
         }
     }
 
     pub fn of_target(target: &Target) -> Result<Self, Refusal> {
-        require_line(target.dimension(), "the target")?;
         match target {
-            Target::Formula { formula, support } => {
-                let range = support.first().cloned().unwrap_or_default();
-                let [lo, hi] =
-                    [&range.lo, &range.hi].map(|end| end.as_ref().map(known_constant::<R>).transpose());
-                let ends = [lo?, hi?];
-                if ends.iter().flatten().any(|end| end.value.magnitude().get() > FARTHEST_ANCHOR) {
-                    return Err(Refusal(format!(
-                        "the support `{range}` has an end beyond {FARTHEST_ANCHOR:e}; write inf"
-                    )));
-                }
-                if let [Some(lo), Some(hi)] = &ends
-                    && lo.compare(hi) != Some(Ordering::Less)
-                {
-                    return Err(Refusal(format!(
-                        "the ends of the support `{range}` are too close to tell apart"
-                    )));
-                }
-                Self::of_formula("the target", formula, ends)
-            }
+            Target::Formula { formula, support } => Self::of_formula(
+                "the target",
+                formula,
+                support_of(&support.first().cloned().unwrap_or_default())?,
+            ),
             Target::Mixture(mixture) => {
-                let (kernel, mass) = (Self::of_kernel(mixture.kernel())?, weight_sum(mixture));
-                if !(mass.lo() > 0.0 && mass.is_bounded()) {
-                    return Err(Refusal("the target's weights must have a positive and finite sum".into()));
-                }
+                let (kernel, mass) = (Self::of_kernel(mixture.kernel())?, mass_of(mixture)?);
                 let (sign_doubt, mass_shortfall) = (kernel.sign_doubt.clone(), kernel.mass_shortfall.clone());
                 let source = Source::Mixture(mixture.clone(), kernel.into());
                 Ok(Self {
@@ -131,7 +129,11 @@ impl<R: Rounding> Normalised<R> {
         }
     }
 
-    fn of_formula(subject: &'static str, formula: &Formula, support: Support<R>) -> Result<Self, Refusal> {
+    pub fn of_formula(
+        subject: &'static str,
+        formula: &Formula,
+        support: Support<R>,
+    ) -> Result<Self, Refusal> {
         let unmeasured = |curve| Self::new(subject, Source::Formula, curve);
         let mut density = unmeasured(Curve::new(formula.clone(), support, &[]));
         let mut mass = density.enclose_mass();

@@ -87,7 +87,7 @@ impl Form {
         is_multiple.then(|| self.0.get(monomial).cloned().unwrap_or_default())
     }
 
-    fn as_rational(&self) -> Option<Rational> {
+    pub fn as_rational(&self) -> Option<Rational> {
         self.multiple_of(&Monomial::new())
     }
 

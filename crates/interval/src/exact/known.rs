@@ -121,6 +121,11 @@ impl<R: Rounding> Known<R> {
         self.history.is_some() || self.value.is_point()
     }
 
+    /// The number, if it is proved rational.
+    pub fn rational(&self) -> Option<Rational> {
+        self.history()?.form()?.as_rational()
+    }
+
     pub fn is_zero(&self) -> bool {
         self.value.is_zero()
     }

@@ -5,12 +5,14 @@ mod cell;
 mod local;
 mod refine;
 mod shape;
+mod survey;
 mod table;
 
 pub use bump::Bump;
 pub use local::Components;
-pub use refine::{Goal, Measurement, Patch};
+pub use refine::{Measurement, Patch};
 pub use shape::Shape;
+pub use survey::{Goal, Survey, map};
 
 use crate::arithmetic::{Interval, Rounding};
 use crate::curve::{Anchor, Curve};

@@ -93,10 +93,27 @@ pub struct Line<R> {
 }
 
 impl<R: Rounding> Program<R> {
+    /// A formula in x.
     pub fn new(formula: Formula) -> Self {
+        Self::with_leaves(formula, true)
+    }
+
+    /// A formula in several variables, which are its only leaves.
+    pub fn in_space(formula: Formula) -> Self {
+        Self::with_leaves(formula, false)
+    }
+
+    fn with_leaves(formula: Formula, gathers_lines: bool) -> Self {
         let mut program = Self { roles: Vec::new(), is_leaf: vec![false; formula.ops().len()], formula };
         for node in 0..=program.formula.root() {
-            let role = program.role(node);
+            let role = match program.role(node) {
+                Role::Affine(_)
+                    if !gathers_lines && !matches!(program.formula.ops()[node], Op::Variable(_)) =>
+                {
+                    Role::General
+                }
+                role => role,
+            };
             if matches!(role, Role::General) {
                 program.formula.ops()[node].operands().for_each(|operand| program.is_leaf[operand] = true);
             }

@@ -1,4 +1,4 @@
-//! Theorem 1 in one formula: `A·ν^(1/q)·m^(−r) + D·ν^(−α)`, and its least value over ν.
+//! Theorem 1 in one formula: `A·ν^(d/q)·m^(−r) + D·ν^(−α)`, and its least value over ν.
 
 use super::K2Source;
 use crate::Enclosure;
@@ -16,6 +16,7 @@ pub enum Variant {
 pub(super) struct Ingredients {
     pub p: Enclosure,
     pub m: usize,
+    pub dimension: usize,
     pub is_second_order: bool,
     pub kernel_norm: Enclosure,
     pub k1: Enclosure,
@@ -50,7 +51,7 @@ pub struct Bound {
     sampling: Enclosure,
     /// D.
     smoothing: Enclosure,
-    inverse_q: Enclosure,
+    d_over_q: Enclosure,
 }
 
 /// 2^(2/p − 1) up to p = 2 and √(p − 1) from there. Each is the larger on its own side.
@@ -66,9 +67,13 @@ impl Bound {
         alpha_text: &str,
         ingredients: Ingredients,
     ) -> Self {
-        let Ingredients { p, m, is_second_order, kernel_norm, k1, k2, k2_source } = ingredients;
+        let Ingredients { p, m, dimension, is_second_order, kernel_norm, k1, k2, k2_source } = ingredients;
         let (one, two) = (Enclosure::ONE, Enclosure::point(2.0));
-        let (c_p, inverse_q, rate) = (lemma_7_constant(p), one - p.recip(), one - p.min(two).recip());
+        let (c_p, d_over_q, rate) = (
+            lemma_7_constant(p),
+            Enclosure::point(dimension as f64) * (one - p.recip()),
+            one - p.min(two).recip(),
+        );
         let a = match variant {
             Variant::Paper => Enclosure::point(3.0) * kernel_norm * c_p,
             Variant::Sharp if p == two => kernel_norm,
@@ -77,12 +82,12 @@ impl Bound {
         let smoothing = if is_second_order { (k1 * k2).half() } else { k1 * k2 };
         let sampling = a * Enclosure::point(m as f64).abs_pow(-rate);
 
-        // With w = α/(α + 1/q), the least value is (sampling/w)^w·(D/(1 − w))^(1 − w). Each measured
+        // With w = α/(α + d/q), the least value is (sampling/w)^w·(D/(1 − w))^(1 − w). Each measured
         // quantity appears once in this form, so its width is not counted twice.
-        let (share, rest) = ((one + inverse_q / alpha).recip(), (one + alpha / inverse_q).recip());
+        let (share, rest) = ((one + d_over_q / alpha).recip(), (one + alpha / d_over_q).recip());
         let least =
             |sampling: Enclosure| (sampling / share).abs_pow(share) * (smoothing / rest).abs_pow(rest);
-        let nu = (alpha * smoothing / (inverse_q * sampling)).abs_pow((alpha + inverse_q).recip());
+        let nu = (alpha * smoothing / (d_over_q * sampling)).abs_pow((alpha + d_over_q).recip());
         let (k, bound, alpha_text) = (least(a), least(sampling), alpha_text.into());
         Self {
             alpha,
@@ -97,13 +102,13 @@ impl Bound {
             bound,
             sampling,
             smoothing,
-            inverse_q,
+            d_over_q,
         }
     }
 
     /// The bound on ‖f_m − φ_ν * f₀‖_p, for a positive ν.
     pub fn sampling_term(&self, nu: Enclosure) -> Enclosure {
-        self.sampling * nu.abs_pow(self.inverse_q)
+        self.sampling * nu.abs_pow(self.d_over_q)
     }
 
     /// The bound on ‖φ_ν * f₀ − f₀‖_p, for a positive ν.

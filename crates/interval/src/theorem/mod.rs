@@ -80,10 +80,12 @@ impl<'a> Theorem<'a> {
             return Err("a mixture needs at least one component".into());
         }
         for density in [self.target, self.kernel] {
-            if let (subject, Some(place)) = on_engine!(density => (density.subject, &density.sign_doubt)) {
+            if let (subject, Some(place)) = on_engine!(density => (density.subject, &density.sign_doubt); (density.subject, &density.sign_doubt))
+            {
                 return Err(format!("{subject} could not be proved nonnegative {place}"));
             }
         }
+        self.target.admit(self.kernel.dimension(), "the kernel").map_err(|refusal| refusal.0)?;
         self.kernel_norm()?;
         self.modulus.seminorm(0)?;
         if let Some(alpha) = alpha {
@@ -96,6 +98,12 @@ impl<'a> Theorem<'a> {
         let best = usual.into_iter().flatten().min_by(|a, b| a.bound.hi().total_cmp(&b.bound.hi()));
         let best = best.map_or_else(|| best_of_last_resorts(|text| at(text, Search::Rough)), Ok)?;
         at(&best.alpha_text, Search::Thorough)
+    }
+
+    /// The relative width to expect of the constants, where cubature may keep it above the one asked for.
+    pub fn cubature_width(&self) -> Option<f64> {
+        let target = self.target;
+        on_engine!(target => None; target.may_need_cubature().then_some(crate::space::CUBATURE_WIDTH))
     }
 
     /// The target's Gagliardo seminorm [f₀]_{s,p}, with its p-th root, to 0.25%.
@@ -123,7 +131,7 @@ impl<'a> Theorem<'a> {
             ));
         }
         let kernel = self.kernel;
-        let is_even = || on_engine!(kernel => matches!(kernel.source, Source::Named(_)) || parity::is_even(&kernel.curve().program.formula));
+        let is_even = || on_engine!(kernel => matches!(kernel.source, Source::Named(_)) || parity::is_even(&kernel.curve().program.formula); true);
         if is_second_order && !is_even() {
             return Err("α above 1 needs an even kernel, and this one could not be proved even".into());
         }
@@ -134,15 +142,18 @@ impl<'a> Theorem<'a> {
             self.modulus.first_order(&value, alpha.text(), search)?
         };
         let p = self.p.finite().ok_or("p is infinite")?.into();
-        let ingredients = bound::Ingredients { p, m, is_second_order, kernel_norm, k1, k2, k2_source };
+        let dimension = self.target.dimension();
+        let ingredients =
+            bound::Ingredients { p, m, dimension, is_second_order, kernel_norm, k1, k2, k2_source };
         Ok(Bound::new(variant, value.value, alpha.text(), ingredients))
     }
 
     fn moment(&self, alpha: &Formula, value: &Known<Inari>) -> Proved<Enclosure> {
         let kernel = self.kernel;
         let key = if value.value.is_point() { value.value.lo().to_string() } else { alpha.text().into() };
-        let enclose =
-            || on_engine!(kernel => kernel.absolute_moment(alpha, self.width)).map_err(|refusal| refusal.0);
+        let enclose = || {
+            on_engine!(kernel => kernel.absolute_moment(alpha, self.width); kernel.absolute_moment(alpha, self.width)).map_err(|refusal| refusal.0)
+        };
         self.moments.get(key, enclose)
     }
 }

@@ -95,14 +95,14 @@ impl<'a> Modulus<'a> {
 
     fn norm(&self, order: usize, p: Exponent) -> Proved<Enclosure> {
         let target = self.target;
-        on_engine!(target => target.norm(order, p, self.width).map(|norm| norm.value.cast()))
+        on_engine!(target => target.norm(order, p, self.width).map(|norm| norm.value.cast()); target.seminorm(order, p, self.width).map(|norm| norm.cast()))
             .map_err(|refusal| refusal.0)
     }
 
     fn jump(&self, order: usize) -> Proved<Enclosure> {
         let target = self.target;
         let (subject, user) = [("the target", "α ≥ 1"), ("the target's derivative", "α > 1")][order];
-        let jump = || on_engine!(target => target.total_jump(order).map(|jump| jump.cast()));
+        let jump = || on_engine!(target => target.total_jump(order).map(|jump| jump.cast()); target.total_jump(order).map(|jump| jump.cast()));
         let explain = |place| format!("{subject} could not be proved continuous {place}, which {user} needs");
         self.jumps[order].get_or_init(|| jump().map_err(explain)).clone()
     }
@@ -116,7 +116,7 @@ impl<'a> Modulus<'a> {
                 if !jump.is_zero() {
                     // The jumps of a mixture's components may cancel.
                     let target = self.target;
-                    let is_mixture = on_engine!(target => matches!(target.source, Source::Mixture(..)));
+                    let is_mixture = on_engine!(target => matches!(target.source, Source::Mixture(..)); true);
                     let verdict = if jump.lo() > 0.0 && !is_mixture { "has" } else { "may have" };
                     let (flaw, limit) = [("jump", "1/p"), ("kink", "1")][lower];
                     return Err(format!("the target {verdict} a {flaw}, so α must be at most {limit}"));
@@ -140,7 +140,7 @@ impl<'a> Modulus<'a> {
     pub fn gagliardo(&self, alpha: Enclosure, search: Search, rival: Option<Enclosure>) -> Proved<Measured> {
         let aim = search.aim(rival).ok_or("the Gagliardo seminorm was not tried")?;
         let (target, norm) = (self.target, self.seminorm(0)?.midpoint());
-        on_engine!(target => gagliardo::seminorm(target, self.p, alpha, norm, aim))
+        on_engine!(target => gagliardo::seminorm(target, self.p, alpha, norm, aim); Err("an unbounded target with no derivative in L^p gets a bound on the line only".into()))
     }
 
     /// The least K₂ with ω(y) ≤ K₂|y|^α that can be proved, for α ≤ 1.

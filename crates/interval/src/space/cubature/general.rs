@@ -1,0 +1,85 @@
+//! Any formula on a box in up to three dimensions, whose sides may be infinite.
+
+use mixcert_model::{Formula, Op};
+
+use crate::arithmetic::Interval;
+use crate::curve::Support;
+use crate::exact::Known;
+use crate::program::{Algebra, Constants, Fault, Outcome, Program};
+use crate::space::tile::{Basis, MAX_AXES, Sums, Tile, Tiles};
+
+pub struct General<R> {
+    pub program: Program<R>,
+    /// One range for each axis. The formula counts as zero outside.
+    pub support: Vec<Support<R>>,
+}
+
+impl<R: Sums> General<R> {
+    pub fn new(formula: Formula, support: Vec<Support<R>>) -> Self {
+        Self { program: Program::in_space(formula), support }
+    }
+
+    /// The formula, given an enclosure of each coordinate.
+    pub(super) fn run<A: Algebra<R>>(
+        &self,
+        algebra: &A,
+        coordinate: impl Fn(usize) -> A::Value,
+    ) -> Outcome<A::Value> {
+        let leaf = |(node, _)| match self.program.formula.ops()[node] {
+            Op::Variable(axis) => coordinate(axis),
+            _ => unreachable!("in space, only the variables are leaves"),
+        };
+        self.program.run(algebra, self.program.affine_leaves().map(leaf))
+    }
+
+    /// The doubles that enclose the support along an axis, and those that it surely holds.
+    pub(super) fn bounds(&self, axis: usize) -> [[f64; 2]; 2] {
+        let [lo, hi] = &self.support[axis];
+        let lo = lo.as_ref().map_or([f64::NEG_INFINITY; 2], |end| end.value.ends());
+        let hi = hi.as_ref().map_or([f64::INFINITY; 2], |end| end.value.ends());
+        [[lo[0], hi[1]], [lo[1], hi[0]]]
+    }
+
+    /// Whether interval arithmetic over the whole support shows the formula nonnegative.
+    pub fn is_plainly_nonnegative(&self) -> bool {
+        let range = self.run(&Constants, |axis| Known::within(Interval::of(self.bounds(axis)[0])));
+        range.is_ok_and(|range| range.value.value.lo() >= 0.0)
+    }
+
+    /// An axis and a place at which the support's edge crosses a box.
+    pub(super) fn edge_in(&self, sides: &[[f64; 2]]) -> Option<(usize, f64)> {
+        let edges = (0..sides.len())
+            .flat_map(|axis| self.bounds(axis).into_iter().flatten().map(move |edge| (axis, edge)));
+        edges
+            .into_iter()
+            .find(|(axis, edge)| sides[*axis][0] < *edge && *edge < sides[*axis][1])
+            .filter(|_| !self.misses(sides))
+    }
+
+    fn misses(&self, sides: &[[f64; 2]]) -> bool {
+        sides
+            .iter()
+            .enumerate()
+            .any(|(axis, [lo, hi])| *hi <= self.bounds(axis)[0][0] || *lo >= self.bounds(axis)[0][1])
+    }
+
+    /// The function on a box, but for a set of measure zero.
+    pub(super) fn tile(&self, basis: &'static Basis, sides: &[[f64; 2]]) -> Result<Tile<R>, Fault> {
+        if self.misses(sides) {
+            return Ok(Tile::constant(basis, Interval::ZERO));
+        }
+        let clipped = |axis: usize| {
+            let [lo, hi] = self.bounds(axis)[0];
+            Tile::coordinate(basis, axis, [sides[axis][0].max(lo), sides[axis][1].min(hi)])
+        };
+        let tile = self.run(&Tiles(basis), clipped).map(|tile| tile.value);
+        let is_within = |(axis, [lo, hi]): (usize, &[f64; 2])| {
+            self.bounds(axis)[1][0] <= *lo && *hi <= self.bounds(axis)[1][1]
+        };
+        if sides.iter().enumerate().all(is_within) {
+            return tile;
+        }
+        let tile = tile.map_err(|fault| Fault { is_certain: false, ..fault })?;
+        Ok(Tile::flat(basis, tile.range.hull(Interval::ZERO), [0.0; MAX_AXES]))
+    }
+}

@@ -1,0 +1,164 @@
+//! Integrals and norms over R^d for d up to three, refined worst box first. See `proofs-notes/cubature.md`.
+
+mod cell;
+mod general;
+mod outside;
+
+pub use cell::{Cell, describe};
+pub use general::General;
+pub use outside::Tails;
+
+use super::radial::Radial;
+use super::term::Term;
+use super::tile::Sums;
+use crate::arithmetic::{Interval, Up};
+use crate::envelope::FIRST_OCTAVE;
+use crate::measure::{Cause, Failure, Goal, Shape, Survey, map};
+use crate::taylor::Power;
+
+/// The work allowed for one integral, in products of tiles: some seconds.
+const WORK: u64 = 20_000_000;
+/// Past this level, the box's volume would overflow.
+const LAST_LEVEL: i32 = 72;
+/// With more unbounded boxes than this, they fill a line or a region, and splitting them will not end.
+const MOST_UNBOUNDED: usize = 3000;
+
+/// A term with its kernel.
+pub struct Placed<'a, R> {
+    pub term: &'a Term<R>,
+    pub radial: &'a Radial<R>,
+    /// The kernel on the half-line, weighted for the norm at hand.
+    pub shape: &'a Shape<R>,
+    /// The term is this times the kernel's formula, or times exp(−r²/2) for a Gaussian.
+    pub height: Interval<R>,
+}
+
+/// The function `factor·formula + Σ terms`, and what is measured of it.
+pub struct Cubature<'a, R> {
+    pub dimension: usize,
+    pub formula: Option<(&'a General<R>, Interval<R>, Tails<'a, R>)>,
+    pub terms: Vec<Placed<'a, R>>,
+    /// The norm, or `None` for the integral of a formula alone.
+    pub power: Option<Power<R>>,
+}
+
+pub struct Cubed<R> {
+    pub value: Interval<R>,
+    /// Why the goal was not reached.
+    pub shortfall: Option<String>,
+    pub cells: Vec<Cell<R>>,
+}
+
+impl<R: Sums> Cubature<'_, R> {
+    /// A box that holds the bulk of everything, and grows with the level.
+    fn bulk(&self, level: i32) -> Vec<[f64; 2]> {
+        let side = |axis: usize| {
+            let of_term = |placed: &Placed<R>| {
+                let reach = placed.shape.tail_start(1.0) + 2f64.powi(level) - 15.0;
+                placed.term.centre[axis].value.widened(placed.term.extent(axis).magnitude() * Up::of(reach))
+            };
+            let of_formula =
+                self.formula.iter().map(|(general, _, tails)| Interval::of(tails.side(general, axis, level)));
+            self.terms
+                .iter()
+                .map(of_term)
+                .chain(of_formula)
+                .reduce(Interval::hull)
+                .map_or([-1.0, 1.0], Interval::ends)
+        };
+        (0..self.dimension).map(side).collect()
+    }
+
+    /// The integral or the norm outside a box that holds the bulk of this level.
+    fn outside(&self, sides: &[[f64; 2]], level: i32) -> Interval<R> {
+        let power = self.power.clone().unwrap_or(Power::ONE);
+        let of_term = |placed: &Placed<R>| {
+            let term = placed.term;
+            let margin = |(axis, [lo, hi]): (usize, &[f64; 2])| {
+                let centre = term.centre[axis].value;
+                (centre - Interval::point(*lo)).min(Interval::point(*hi) - centre) / term.extent(axis)
+            };
+            let tail = placed.shape.tail(
+                sides.iter().enumerate().map(margin).fold(Interval::point(f64::MAX), Interval::min),
+                1.0,
+            );
+            power.interpolate(tail.supremum, tail.mass)
+                * (placed.radial.norm_scale(&power) * term.norm_factor(power.inverse)).magnitude()
+        };
+        let of_formula =
+            self.formula.iter().map(|(general, factor, tails)| tails.norm(general, *factor, level, &power));
+        let bound = self.terms.iter().map(of_term).chain(of_formula).fold(Up::ZERO, |sum, norm| sum + norm);
+        if self.power.is_some() { Interval::up_to(bound) } else { Interval::around(0.0, bound) }
+    }
+
+    /// Disjoint boxes that fill the space between two.
+    fn shell(&self, inner: &[[f64; 2]], outer: &[[f64; 2]]) -> Vec<Cell<R>> {
+        let slab = |axis: usize, side: [f64; 2]| {
+            (side[0] < side[1]).then(|| [&inner[..axis], &[side], &outer[axis + 1..]].concat())
+        };
+        let slabs = (0..self.dimension).flat_map(|axis| {
+            [slab(axis, [outer[axis][0], inner[axis][0]]), slab(axis, [inner[axis][1], outer[axis][1]])]
+        });
+        slabs.flatten().map(|sides| Cell::new(sides, self.terms.len())).collect()
+    }
+
+    fn cost(&self, cell: &Cell<R>) -> u64 {
+        let term = |index: &u32| match self.terms[*index as usize].radial {
+            radial if radial.is_gaussian => 2,
+            radial => 2 * radial.of_square.cost(),
+        };
+        8 + self.formula.as_ref().map_or(0, |(general, ..)| general.program.cost())
+            + cell.open.iter().map(term).sum::<u64>()
+    }
+
+    pub fn measure(&self, goal: Goal) -> Result<Cubed<R>, Failure> {
+        let (mut level, mut sides) = (FIRST_OCTAVE, self.bulk(FIRST_OCTAVE));
+        let far = || Failure { cause: Cause::Unbounded, place: "far from the origin".into() };
+        let (mut outside, mut fresh) =
+            (self.outside(&sides, level), vec![Cell::new(sides.clone(), self.terms.len())]);
+        let (mut cells, mut budget, mut allowance) =
+            (Vec::<Cell<R>>::new(), Some(WORK), 1e-3 * goal.absolute);
+        loop {
+            if sides.as_flattened().iter().any(|end| !end.is_finite()) {
+                return Err(far());
+            }
+            let work = fresh.iter().map(|cell| self.cost(cell)).sum();
+            cells.extend(map(&fresh, work, |cell| self.measured(cell.clone(), allowance))?);
+            budget = budget.and_then(|budget| budget.checked_sub(work + cells.len() as u64 / 16));
+
+            let values: Vec<_> = cells.iter().map(|cell| cell.value).chain([outside]).collect();
+            let survey = Survey::new(&values, self.power.as_ref(), goal);
+            let mut chosen =
+                survey.choose(|index| cells.get(index).map_or(level < LAST_LEVEL, |cell| cell.cut.is_some()));
+            let is_hopeless = chosen.len() > MOST_UNBOUNDED && !values[chosen[0]].is_bounded();
+            if chosen.is_empty() || budget.is_none() || is_hopeless {
+                if let Some(index) = values.iter().rposition(|value| !value.is_bounded()) {
+                    return Err(cells.get(index).map_or_else(far, |cell| Failure {
+                        cause: cell.cause,
+                        place: describe(&cell.sides),
+                    }));
+                }
+                let (value, widest) = survey.conclude(&values, self.power.as_ref(), goal);
+                let place = |index: usize| cells.get(index).map_or(far().place, |cell| describe(&cell.sides));
+                let shortfall = widest.map(|index| Survey::shortfall(budget.is_none(), &place(index)));
+                return Ok(Cubed { value, shortfall, cells });
+            }
+
+            (allowance, fresh) = (1e-4 * survey.least_width, Vec::new());
+            if chosen.pop_if(|last| *last == cells.len()).is_some() {
+                level = (level + level / 2).min(LAST_LEVEL);
+                let grown: Vec<_> = self
+                    .bulk(level)
+                    .iter()
+                    .zip(&sides)
+                    .map(|(a, b)| [a[0].min(b[0]), a[1].max(b[1])])
+                    .collect();
+                fresh = self.shell(&sides, &grown);
+                (outside, sides) = (self.outside(&grown, level), grown);
+            }
+            fresh.extend(
+                chosen.into_iter().rev().filter_map(|index| cells.swap_remove(index).halves()).flatten(),
+            );
+        }
+    }
+}

@@ -1,0 +1,156 @@
+//! L² norms of Gaussian mixtures in closed form, in any dimension. See `proofs-notes/space.md`.
+
+mod real;
+
+use rayon::prelude::*;
+
+pub use real::{Cholesky, dot};
+
+use self::real::{Long, Real};
+use super::Sums;
+use super::term::Term;
+use crate::arithmetic::{Interval, Up};
+use crate::density::Normalised;
+
+/// The most work, in pairs times entries, that doubles and long floats are given: some seconds.
+const MOST_WORK: f64 = 2e9;
+const MOST_LONG_WORK: f64 = 2e7;
+
+/// A Gaussian whose parameters are exact doubles, so that sums of them can cancel to any precision.
+struct Exact {
+    weight: f64,
+    centre: Vec<f64>,
+    covariance: Vec<f64>,
+    is_diagonal: bool,
+}
+
+/// A sum of Gaussians, with weights of either sign.
+pub struct Gaussians<R> {
+    dimension: usize,
+    exact: Vec<Exact>,
+    /// A bound on the L² distance from the exact sum to any in the terms' intervals.
+    slack: Up<R>,
+}
+
+/// (2π)^(−d/2).
+pub fn normal_height<R: Sums>(dimension: usize) -> Interval<R> {
+    (Interval::PI * Interval::point(2.0)).abs_pow(Interval::point(dimension as f64 / -2.0))
+}
+
+impl<R: Sums> Gaussians<R> {
+    pub fn new<'a>(dimension: usize, terms: impl Iterator<Item = (Interval<R>, &'a Term<R>)>) -> Self {
+        let (mut exact, mut slack) = (Vec::new(), Interval::ZERO);
+        let unit_norm = normal_height::<R>(dimension)
+            * Interval::point(0.5).abs_pow(Interval::point(dimension as f64 / 2.0));
+        let radius = |value: Interval<R>| Interval::up_to(value.reach_from(value.midpoint()));
+        for (factor, term) in terms {
+            let weight = factor * term.weight;
+            let sharpness: Vec<_> = term
+                .whitening
+                .iter()
+                .map(|column| dot(column, column).abs_pow(Interval::point(0.5)))
+                .collect();
+            let shifts = term
+                .centre
+                .iter()
+                .zip(&sharpness)
+                .map(|(centre, sharpness)| radius(centre.value) * *sharpness);
+            let strains =
+                term.covariance.iter().enumerate().map(|(at, entry)| {
+                    radius(*entry) * sharpness[at / dimension] * sharpness[at % dimension]
+                });
+            let change = radius(weight) + weight.abs() * shifts.chain(strains).sum();
+            slack = slack + change * (unit_norm * term.inverse_volume).abs_pow(Interval::point(0.5));
+            exact.push(Exact {
+                weight: weight.midpoint(),
+                centre: term.centre.iter().map(|centre| centre.value.midpoint()).collect(),
+                covariance: term.covariance.iter().map(|entry| entry.midpoint()).collect(),
+                is_diagonal: term.is_diagonal,
+            });
+        }
+        Self { dimension, exact, slack: slack.magnitude() }
+    }
+
+    fn work(&self) -> f64 {
+        let entries = if self.is_diagonal() {
+            3 * self.dimension
+        } else {
+            self.dimension.pow(3) / 3 + 3 * self.dimension
+        };
+        (self.exact.len() as f64).powi(2) * entries as f64
+    }
+
+    fn is_diagonal(&self) -> bool {
+        self.exact.iter().all(|gaussian| gaussian.is_diagonal)
+    }
+
+    /// ‖sum‖₂², or ‖∇sum‖₂², over every pair of the exact Gaussians.
+    fn square<T: Real>(&self, of_gradient: bool) -> Option<Interval<R>> {
+        let d = self.dimension;
+        let pair = |a: &Exact, b: &Exact| {
+            let entry =
+                |i: usize, j: usize| T::of(a.covariance[i * d + j]).plus(&T::of(b.covariance[i * d + j]));
+            let factor = Cholesky::new(d, a.is_diagonal && b.is_diagonal, entry)?;
+            let gap = factor.solve(|i| T::of(a.centre[i]).plus(&T::of(-b.centre[i])));
+            let overlap = dot(&gap, &gap).times(&T::of(-0.5)).exponential().times(&factor.inverse_volume());
+            let curvature = |sum: T, column: &Vec<T>| {
+                let pull = dot(column, &gap);
+                sum.plus(&dot(column, column)).plus(&pull.times(&pull).negated())
+            };
+            let scale = if of_gradient {
+                factor.inverse_columns().iter().fold(T::of(0.0), curvature)
+            } else {
+                T::of(1.0)
+            };
+            Some(overlap.times(&scale).times(&T::of(b.weight)))
+        };
+        let row = |(index, a): (usize, &Exact)| {
+            let earlier =
+                self.exact[..index].iter().try_fold(T::of(0.0), |sum, b| Some(sum.plus(&pair(a, b)?)))?;
+            Some(earlier.times(&T::of(2.0)).plus(&pair(a, a)?).times(&T::of(a.weight)))
+        };
+        let rows: Option<Vec<T>> = self.exact.par_iter().with_min_len(16).enumerate().map(row).collect();
+        Some(rows?.iter().fold(T::of(0.0), |sum, row| sum.plus(row)).enclosure() * normal_height(d))
+    }
+
+    fn root(&self, square: Interval<R>) -> Interval<R> {
+        square.max(Interval::ZERO).abs_pow(Interval::point(0.5)).widened(self.slack).max(Interval::ZERO)
+    }
+
+    /// The L² norm, on long floats if doubles leave it too wide. `None` if there are too many pairs.
+    pub fn norm(&self, is_narrow: impl Fn(Interval<R>) -> bool) -> Option<Interval<R>> {
+        let norm = self.root((self.work() <= MOST_WORK).then(|| self.square::<Interval<R>>(false))??);
+        if is_narrow(norm) || self.work() > MOST_LONG_WORK {
+            return Some(norm);
+        }
+        Some(self.square::<Long>(false).map_or(norm, |square| self.root(square).meet(norm)))
+    }
+
+    /// The L² norm of the gradient. `sharpest` bounds the root of the trace of every precision matrix.
+    pub fn gradient_norm(&self, sharpest: Up<R>) -> Option<Interval<R>> {
+        let square = (3.0 * self.work() <= MOST_WORK).then(|| self.square::<Interval<R>>(true))??;
+        let slack = self.slack * sharpest * Up::of(4.0);
+        Some(square.max(Interval::ZERO).abs_pow(Interval::point(0.5)).widened(slack).max(Interval::ZERO))
+    }
+
+    /// The L² distance to a product of densities with the given norm, if the Gaussians are products too.
+    pub fn distance_to_product(&self, factors: &[Normalised<R>], norm: Interval<R>) -> Option<Interval<R>> {
+        let own =
+            (self.is_diagonal() && self.work() <= MOST_WORK).then(|| self.square::<Interval<R>>(false))??;
+        let overlap = |gaussian: &Exact| {
+            let along = |product: Interval<R>, (axis, factor): (usize, &Normalised<R>)| {
+                let variance = gaussian.covariance[axis * (self.dimension + 1)];
+                Some(
+                    product
+                        * factor.bell_average(gaussian.centre[axis], variance)?
+                        * Interval::point(variance).inverse_root()?,
+                )
+            };
+            factors.iter().enumerate().try_fold(Interval::point(2.0 * gaussian.weight), along)
+        };
+        let overlaps: Option<Vec<_>> = self.exact.par_iter().map(overlap).collect();
+        Some(self.root(
+            own - overlaps?.into_iter().sum::<Interval<R>>() * normal_height(self.dimension) + norm.square(),
+        ))
+    }
+}

@@ -1,0 +1,160 @@
+//! A radial density, measured on the half-line with the weight r^(d − 1). See `proofs-notes/space.md`.
+
+use mixcert_model::{Branch, BranchKind, Builder, Exponent, Formula, Function, Node, Op};
+
+use super::tile::Sums;
+use crate::arithmetic::Interval;
+use crate::curve::Curve;
+use crate::density::{Normalised, Quantity, Refusal};
+use crate::exact::Known;
+use crate::measure::{Goal, Integrand, Measure, Measurement, Shape};
+use crate::program::Program;
+use crate::taylor::Power;
+
+/// The density `factor·F(|x|)` on R^d.
+pub struct Radial<R> {
+    pub dimension: usize,
+    /// F, with x for the distance.
+    pub formula: Formula,
+    pub factor: Interval<R>,
+    /// F(√x), in which a smooth kernel stays smooth at the centre.
+    pub of_square: Program<R>,
+    /// Whether the density is exactly the standard normal.
+    pub is_gaussian: bool,
+    /// The density of the distance from the centre.
+    pub distance: Normalised<R>,
+    /// The area of the unit sphere.
+    sphere: Interval<R>,
+}
+
+fn half_line<R: Sums>() -> [Option<Known<R>>; 2] {
+    [Some(Known::ZERO), None]
+}
+
+/// A formula times x to a power.
+fn weighted(formula: &Formula, power: impl FnOnce(&mut Builder) -> Option<Node>) -> (Builder, Node) {
+    let mut builder = Builder::new(formula.text());
+    let (value, x) = (builder.include(formula), builder.push(Op::Variable(0)));
+    let product = power(&mut builder).map_or(value, |power| {
+        let weight = builder.power(x, power);
+        builder.push(Op::Mul(value, weight))
+    });
+    (builder, product)
+}
+
+/// A formula times r^(d − 1).
+fn on_spheres(formula: &Formula, dimension: usize) -> Formula {
+    let (builder, product) = weighted(formula, |builder| Some(builder.literal(dimension - 1)));
+    builder.finish(product)
+}
+
+fn of_square(formula: &Formula) -> Formula {
+    let mut builder = Builder::new(formula.text());
+    let square = builder.push(Op::Variable(0));
+    let distance = builder.call(Function::Sqrt, square);
+    let result = builder.include_with(formula, |builder, _, op| match op {
+        Op::Variable(_) => distance,
+        Op::Powi(base, power) if base == distance && power % 2 == 0 => {
+            builder.push(Op::Powi(square, power / 2))
+        }
+        op => builder.push(op),
+    });
+    builder.finish(result)
+}
+
+impl<R: Sums> Radial<R> {
+    pub fn new(
+        subject: &'static str,
+        formula: Formula,
+        dimension: usize,
+        is_gaussian: bool,
+    ) -> Result<Self, Refusal> {
+        let distance = Normalised::of_formula(subject, &on_spheres(&formula, dimension), half_line())
+            .map_err(in_distance)?;
+        let two_pi = Interval::PI * Interval::point(2.0);
+        let (first, area) = if dimension % 2 == 0 { (2, two_pi) } else { (1, Interval::point(2.0)) };
+        let sphere =
+            (first..dimension).step_by(2).fold(area, |area, d| area * two_pi / Interval::point(d as f64));
+        let factor = (sphere * distance.mass_as_written()).recip();
+        if !factor.is_bounded() || factor.lo() <= 0.0 {
+            return Err(Refusal(format!(
+                "the mass of {subject} is beyond the range of doubles; multiply it by a constant"
+            )));
+        }
+        Ok(Self {
+            dimension,
+            of_square: Program::new(of_square(&formula)),
+            formula,
+            factor,
+            is_gaussian,
+            distance,
+            sphere,
+        })
+    }
+
+    /// A formula times r^((d − 1)/p), whose norm on the half-line is that in R^d but for `norm_scale`.
+    fn for_norm(&self, formula: &Formula, p: Exponent) -> Result<(Builder, Node), Refusal> {
+        let too_long = || Refusal("in several dimensions, p must have at most 15 digits".into());
+        let p = p.finite().map(|p| p.decimal().ok_or_else(too_long)).transpose()?;
+        Ok(weighted(formula, |builder| {
+            let (above, below) = (builder.literal(self.dimension - 1), builder.literal(p?));
+            Some(builder.push(Op::Div(above, below)))
+        }))
+    }
+
+    pub fn norm_scale(&self, power: &Power<R>) -> Interval<R> {
+        self.factor * self.sphere.abs_pow(power.inverse)
+    }
+
+    /// F(r)·r^((d − 1)/p) for r > 0, and zero before, as the shape of components on the line.
+    pub fn shape(&self, p: Exponent) -> Result<Shape<R>, Refusal> {
+        let (mut builder, above) = self.for_norm(&self.formula, p)?;
+        let (test, below) = (builder.push(Op::Variable(0)), builder.literal(0));
+        let whole = builder.push(Op::Branch(Branch { kind: BranchKind::LessOrEqual, test, below, above }));
+        Ok(Shape::new(Curve::new(builder.finish(whole), [None, None], &[]), false))
+    }
+
+    fn derivative(&self, order: usize) -> Formula {
+        (0..order).fold(self.formula.clone(), |formula, _| formula.derivative(0))
+    }
+
+    /// The Hessian's eigenvalues are F″ and F′/r, and this is the greater of their sizes.
+    fn curvature(&self) -> Formula {
+        let mut builder = Builder::new(self.formula.text());
+        let [slope, bend] = [1, 2].map(|order| builder.include(&self.derivative(order)));
+        let distance = builder.push(Op::Variable(0));
+        let turn = builder.push(Op::Div(slope, distance));
+        let [below, above] = [turn, bend].map(|eigenvalue| builder.abs(eigenvalue));
+        let test = builder.push(Op::Sub(above, below));
+        let greater = builder.push(Op::Branch(Branch { kind: BranchKind::Max, test, below, above }));
+        builder.finish(greater)
+    }
+
+    /// The L^p norm of the density, of its gradient's length, or of its Hessian's operator norm.
+    pub fn norm(&self, order: usize, p: Exponent, width: f64) -> Result<Measurement<R>, Refusal> {
+        let (builder, product) =
+            self.for_norm(&if order == 2 { self.curvature() } else { self.derivative(order) }, p)?;
+        let (curve, power) = (
+            &Curve::new(builder.finish(product), half_line(), &self.distance.curve().anchors),
+            Power::new(p),
+        );
+        let integrand = Integrand { curve, factor: self.norm_scale(&power), bumps: Vec::new() };
+        integrand.measure(&Measure::Norm(power), Goal { relative: width, absolute: 0.0 }).map_err(|failure| {
+            let subject = format!("{}{}", self.distance.subject, ["", "'s gradient", "'s Hessian"][order]);
+            in_distance(Refusal::of(failure, &subject, &curve.program.formula, Quantity::Norm(p)))
+        })
+    }
+
+    /// The jumps of the density or of its gradient, integrated over their spheres.
+    pub fn total_jump(&self, order: usize) -> Result<Interval<R>, String> {
+        let curve = self.distance.curve().sibling(on_spheres(&self.derivative(order), self.dimension));
+        let jump = curve
+            .total_jump()
+            .map_err(|span| format!("{}, with x for the distance from its centre", curve.describe(&span)))?;
+        Ok(jump * self.factor * self.sphere)
+    }
+}
+
+fn in_distance(Refusal(reason): Refusal) -> Refusal {
+    Refusal(format!("with x for the distance from its centre, {reason}"))
+}

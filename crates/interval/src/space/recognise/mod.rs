@@ -1,0 +1,222 @@
+//! Seeing that a formula is a sum of Gaussians, a radial function or a product. See `proofs-notes/space.md`.
+
+mod quadratic;
+
+use mixcert_model::{Builder, Formula, Function, Node, Op};
+use rug::Rational;
+
+use self::quadratic::Quadratic;
+use super::gaussian::{Cholesky, dot, normal_height};
+use super::term::Term;
+use super::tile::Sums;
+use crate::arithmetic::Interval;
+use crate::density::known_constant;
+use crate::exact::Known;
+use crate::program::Program;
+
+/// Expansions stop at this many pieces, since shared subterms could make them exponential.
+const MAX_PIECES: usize = 4096;
+
+/// A product of powers of instructions.
+type Powers = Vec<(Node, i32)>;
+
+/// The formula's instructions, copied into a builder, and the axes that each depends on.
+struct Workshop<'a> {
+    formula: &'a Formula,
+    builder: Builder,
+    copies: Vec<Node>,
+    /// The first and the last axis, or `None` for a constant.
+    axes: Vec<Option<[usize; 2]>>,
+}
+
+impl<'a> Workshop<'a> {
+    fn new(formula: &'a Formula) -> Self {
+        let (mut builder, mut copies, mut axes) =
+            (Builder::new(formula.text()), Vec::new(), Vec::<Option<[usize; 2]>>::new());
+        builder.include_with(formula, |builder, node, op| {
+            let own = if let Op::Variable(axis) = op { Some([axis; 2]) } else { None };
+            let read = formula.ops()[node].operands().filter_map(|operand| axes[operand]).chain(own);
+            axes.push(read.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]));
+            copies.push(builder.push(op));
+            copies[node]
+        });
+        Self { formula, builder, copies, axes }
+    }
+
+    /// The result as a sum of products, with sums multiplied out if `expands`.
+    fn products(&self, expands: bool) -> Option<Vec<Powers>> {
+        let (mut done, mut pending) = (Vec::new(), vec![(Powers::new(), vec![(self.formula.root(), 1)])]);
+        for _ in 0..64 * MAX_PIECES {
+            let Some((mut kept, mut open)) = pending.pop() else { return Some(done) };
+            let Some((node, power)) = open.pop() else {
+                done.push(kept);
+                continue;
+            };
+            match self.formula.ops()[node] {
+                _ if self.axes[node].is_none() => kept.push((node, power)),
+                Op::Mul(a, b) => open.extend([(a, power), (b, power)]),
+                Op::Div(a, b) if power > 0 => open.extend([(a, power), (b, -power)]),
+                Op::Powi(a, own) if own != 0 && (own > 0 || power > 0) => {
+                    open.push((a, own.checked_mul(power)?))
+                }
+                Op::Add(a, b) if expands && power == 1 && done.len() + pending.len() < MAX_PIECES => {
+                    pending.push((kept.clone(), [open.as_slice(), &[(b, 1)]].concat()));
+                    open.push((a, 1));
+                }
+                _ => kept.push((node, power)),
+            }
+            pending.push((kept, open));
+        }
+        None
+    }
+
+    fn join(&mut self, nodes: Vec<Node>, op: fn(Node, Node) -> Op, neutral: i32) -> Node {
+        let neutral = self.builder.literal(neutral);
+        nodes.into_iter().fold(neutral, |so_far, node| self.builder.push(op(so_far, node)))
+    }
+
+    /// A product as a factor and the argument of one exponential.
+    fn merged(&mut self, powers: &Powers) -> [Node; 2] {
+        let (mut factors, mut exponents) = (Vec::new(), Vec::new());
+        for &(node, power) in powers {
+            if let Op::Call(Function::Exp, argument) = self.formula.ops()[node] {
+                let power = self.builder.literal(power);
+                exponents.push(self.builder.push(Op::Mul(power, self.copies[argument])));
+            } else {
+                factors.push(self.builder.push(Op::Powi(self.copies[node], power)));
+            }
+        }
+        [self.join(factors, Op::Mul, 1), self.join(exponents, Op::Add, 0)]
+    }
+
+    /// Copies of instructions that each depend on one axis, and whose sum is `factor` times a given one.
+    fn summands(&mut self, node: Node, factor: Node, found: &mut Vec<(usize, Node)>) -> Option<()> {
+        let [first, last] = self.axes[node].unwrap_or_default();
+        if first == last || found.len() > MAX_PIECES {
+            found.push((first, self.builder.push(Op::Mul(factor, self.copies[node]))));
+            return (first == last).then_some(());
+        }
+        let (a, times, b) = match self.formula.ops()[node] {
+            Op::Add(a, b) => (b, factor, Some(a)),
+            Op::Sub(a, b) => (b, self.builder.push(Op::Neg(factor)), Some(a)),
+            Op::Neg(a) => (a, self.builder.push(Op::Neg(factor)), None),
+            Op::Mul(a, b) | Op::Mul(b, a) if self.axes[b].is_none() => {
+                (a, self.builder.push(Op::Mul(factor, self.copies[b])), None)
+            }
+            Op::Div(a, b) if self.axes[b].is_none() => {
+                (a, self.builder.push(Op::Div(factor, self.copies[b])), None)
+            }
+            _ => return None,
+        };
+        self.summands(a, times, found)?;
+        b.map_or(Some(()), |b| self.summands(b, factor, found))
+    }
+}
+
+/// The formula with each variable replaced.
+pub fn substituted(formula: &Formula, mut replace: impl FnMut(&mut Builder, usize) -> Node) -> Formula {
+    let mut builder = Builder::new(formula.text());
+    let result = builder.include_with(formula, |builder, _, op| match op {
+        Op::Variable(axis) => replace(builder, axis),
+        op => builder.push(op),
+    });
+    builder.finish(result)
+}
+
+/// One formula in x for each axis, whose product is the formula.
+pub fn factors(formula: &Formula, dimension: usize) -> Option<Vec<Formula>> {
+    let mut shop = Workshop::new(formula);
+    let mut by_axis = vec![[Vec::new(), Vec::new()]; dimension];
+    for (node, power) in shop.products(false)?.pop()? {
+        let [first, last] = shop.axes[node].unwrap_or_default();
+        match formula.ops()[node] {
+            _ if first == last => {
+                by_axis[first][0].push(shop.builder.push(Op::Powi(shop.copies[node], power)))
+            }
+            Op::Call(Function::Exp, argument) => {
+                let (power, mut found) = (shop.builder.literal(power), Vec::new());
+                shop.summands(argument, power, &mut found)?;
+                found.into_iter().for_each(|(axis, summand)| by_axis[axis][1].push(summand));
+            }
+            _ => return None,
+        }
+    }
+    let factor = |[mut factors, summands]: [Vec<Node>; 2]| {
+        let exponent = (!summands.is_empty()).then(|| shop.join(summands, Op::Add, 0));
+        factors.extend(exponent.map(|exponent| shop.builder.call(Function::Exp, exponent)));
+        let product = shop.join(factors, Op::Mul, 1);
+        substituted(&shop.builder.finish(product), |builder, _| builder.push(Op::Variable(0)))
+    };
+    Some(by_axis.into_iter().map(factor).collect())
+}
+
+/// A centre and a function F such that the formula is F(|x − centre|).
+pub fn radial<R: Sums>(formula: &Formula, dimension: usize) -> Option<(Vec<Known<R>>, Formula)> {
+    let mut shop = Workshop::new(formula);
+    let [factor, exponent] = shop.merged(&shop.products(false)?.pop()?);
+    let exponential = shop.builder.call(Function::Exp, exponent);
+    let product = shop.builder.push(Op::Mul(factor, exponential));
+    let program = Program::<R>::in_space(shop.builder.finish(product));
+    let polynomials = Quadratic::of_each(&program, &vec![Known::ZERO; dimension]);
+
+    // The formula sees x only through the polynomials that other instructions read.
+    let others =
+        program.formula.ops().iter().zip(&polynomials).filter(|(_, polynomial)| polynomial.is_none());
+    let read = others.flat_map(|(op, _)| op.operands()).chain([program.formula.root()]);
+    let mut centres = read
+        .filter_map(|node| polynomials[node].as_ref())
+        .filter(|polynomial| !polynomial.is_constant())
+        .map(|polynomial| {
+            let vertex = polynomial.vertex(dimension).filter(|_| polynomial.is_isotropic(dimension))?;
+            Some((vertex.iter().map(Known::rational).collect::<Option<Vec<Rational>>>()?, vertex))
+        });
+    let (exact, centre) = centres.next()??;
+    centres.all(|other| other.is_some_and(|other| other.0 == exact)).then(|| {
+        let on_first_axis = substituted(formula, |builder, axis| {
+            let (start, distance) = (builder.literal(exact[axis].clone()), builder.push(Op::Variable(0)));
+            if axis == 0 { builder.push(Op::Add(start, distance)) } else { start }
+        });
+        (centre, on_first_axis)
+    })
+}
+
+/// The formula as a sum of normal densities with positive weights.
+pub fn gaussians<R: Sums>(formula: &Formula, dimension: usize) -> Option<Vec<Term<R>>> {
+    let mut shop = Workshop::new(formula);
+    let term = |powers: &Powers| {
+        let [factor, exponent] = shop.merged(powers).map(|node| shop.builder.finish(node));
+        gaussian(known_constant::<R>(&factor).ok()?.value, &Program::in_space(exponent), dimension)
+    };
+    Workshop::new(formula).products(true)?.iter().map(term).collect()
+}
+
+/// `factor·exp(program)`, if the program is a concave quadratic.
+fn gaussian<R: Sums>(factor: Interval<R>, program: &Program<R>, dimension: usize) -> Option<Term<R>> {
+    let about = |origin: &[Known<R>]| Quadratic::of_each(program, origin).pop()?;
+    let mut centre = vec![Known::ZERO; dimension];
+    let polynomial = about(&centre)?;
+    let precision = |i: usize, j: usize| {
+        polynomial.coefficient(&[j, i]).value * Interval::point(if i == j { -2.0 } else { -1.0 })
+    };
+    let root = Cholesky::new(dimension, polynomial.is_diagonal(), precision)?;
+    let columns = root.inverse_columns();
+    let covariance = |i: usize, j: usize| dot(&columns[i], &columns[j]);
+
+    // Newton's step is exact from anywhere, and from nearby it loses no digits to a far centre.
+    let mut peak = Interval::ZERO;
+    for _ in 0..3 {
+        let origin = polynomial
+            .vertex(dimension)
+            .unwrap_or_else(|| centre.iter().map(|near| Known::exactly(near.value.midpoint())).collect());
+        let local = about(&origin)?;
+        let pull = root.solve(|axis| local.coefficient(&[axis]).value);
+        peak =
+            local.coefficient(&[]).value + pull.iter().map(|part| part.square()).sum::<Interval<R>>().half();
+        let step = |(start, column): (&Known<R>, &Vec<_>)| start + &Known::within(dot(column, &pull));
+        centre =
+            if polynomial.is_diagonal() { origin } else { origin.iter().zip(&columns).map(step).collect() };
+    }
+    let weight = factor * peak.exp() * root.inverse_volume() / normal_height(dimension);
+    (weight.lo() > 0.0 && weight.is_bounded())
+        .then(|| Term::new(weight, centre, polynomial.is_isotropic(dimension), covariance))?
+}
