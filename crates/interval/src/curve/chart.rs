@@ -10,7 +10,7 @@ use crate::arithmetic::{Interval, Rounding};
 use crate::envelope::{FIRST_OCTAVE, LAST_OCTAVE, Series, Tail};
 use crate::exact::Known;
 use crate::program::{Evaluated, Line, Outcome, Program};
-use crate::taylor::{Model, Models};
+use crate::taylor::{Model, Models, Scaled, ScaledModels};
 
 /// An exponentially small tail needs few terms. A power law, or a cancellation, gains from more.
 const FEW_TERMS: usize = 2;
@@ -52,7 +52,8 @@ impl<R: Rounding> Chart<R> {
         if is_inside && chart.program.can_be_singular() {
             let probe = length.map_or(1.0, |length| length.lo().min(1.0)) * 1e-30;
             let model = chart.direct_model(Interval::ZERO, Interval::point(probe));
-            chart.is_singular = model.map_or(true, |model| model.is_rough);
+            chart.is_singular =
+                model.map_or(true, |model| model.is_rough && model.value.range.magnitude().get() > 1e-290);
         }
         chart
     }
@@ -87,7 +88,14 @@ impl<R: Rounding> Chart<R> {
             let at = |t: Interval<R>| line.base.value + line.slope.value * t;
             Model::line(at(from), at(to))
         };
-        self.program.run(&Models, self.lines.iter().map(leaf))
+        let is_bounded =
+            |outcome: &Outcome<Model<R>>| outcome.as_ref().is_ok_and(|model| model.value.range.is_bounded());
+        let plain = self.program.run(&Models, self.lines.iter().map(leaf));
+        if is_bounded(&plain) || !self.program.can_overflow() {
+            return plain;
+        }
+        let scaled = self.program.run(&ScaledModels, self.lines.iter().map(leaf).map(Scaled::plain));
+        Some(scaled.map(|scaled| scaled.map(Scaled::model))).filter(is_bounded).unwrap_or(plain)
     }
 
     /// The formula on a bounded span. Where overflow or cancellation spoils it, an envelope stands in.

@@ -110,6 +110,15 @@ impl<R: Rounding> Curve<R> {
             let envelope = self.charts[chart].envelope(End::Near(octave));
             envelope.tail.limit(&envelope.outcome.as_ref().ok()?.value)
         };
-        LIMIT_OCTAVES.into_iter().find_map(limit).ok_or(Span::of_end(chart, End::Near(LIMIT_OCTAVES[0])))
+        // A function that is analytic up to the origin has a limit too, though not a definite constant.
+        let of_analytic = || {
+            let model = self.charts[chart].direct_model(Interval::ZERO, Interval::point(1e-100)).ok()?;
+            (!model.is_rough).then_some(Known::within(model.value.range))
+        };
+        LIMIT_OCTAVES
+            .into_iter()
+            .find_map(limit)
+            .or_else(of_analytic)
+            .ok_or(Span::of_end(chart, End::Near(LIMIT_OCTAVES[0])))
     }
 }

@@ -94,7 +94,7 @@ impl<R: Rounding> Curve<R> {
             support.iter().flatten().map(|end| Anchor { at: end.clone(), is_sharp: true }).collect();
         let is_usable = |anchor: &Anchor<R>| {
             let (at, size) = (anchor.at.value, anchor.at.value.magnitude().get());
-            size <= FARTHEST_ANCHOR && at.hi() - at.lo() <= 1e-9 * size
+            size <= FARTHEST_ANCHOR && at.hi() - at.lo() <= 1e-13 * size
         };
         for anchor in
             std::iter::once(Anchor { at: Known::ZERO, is_sharp: false }).chain(proposed.filter(is_usable))

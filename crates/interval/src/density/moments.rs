@@ -7,7 +7,7 @@ use super::normalised::{Normalised, Source};
 use super::refusal::Refusal;
 use crate::Enclosure;
 use crate::arithmetic::{Interval, Rounding};
-use crate::measure::{Cause, Failure, Goal, Integrand, Measure};
+use crate::measure::{Cause, Failure, Goal, Integrand, Measure, Measurement};
 
 const WIDTH: f64 = 1e-12;
 
@@ -68,7 +68,7 @@ impl<R: Rounding> Normalised<R> {
         &self,
         goal: Goal,
         weight: impl FnOnce(&mut Builder, Node) -> Node,
-    ) -> Result<Enclosure, Failure> {
+    ) -> Result<Measurement<R>, Failure> {
         let formula = &self.curve().program.formula;
         let mut builder = Builder::new(formula.text());
         let (density, x) = (builder.include(formula), builder.push(Op::Variable(0)));
@@ -76,7 +76,7 @@ impl<R: Rounding> Normalised<R> {
         let product = builder.push(Op::Mul(weight, density));
         let curve = &self.curve().sibling(builder.finish(product));
         let integrand = Integrand { curve, factor: self.mass.recip(), bumps: Vec::new() };
-        Ok(integrand.measure(&Measure::Integral, goal)?.value.cast())
+        integrand.measure(&Measure::Integral, goal)
     }
 
     /// The integral of exp(−(x − centre)²/(2·variance)) against a formula density.
@@ -89,7 +89,7 @@ impl<R: Rounding> Normalised<R> {
             let exponent = builder.push(Op::Div(square, spread));
             builder.call(Function::Exp, exponent)
         };
-        self.expectation(Goal { relative: 2e-14, absolute: 1e-100 }, weight).ok().map(Interval::cast)
+        self.expectation(Goal { relative: 2e-14, absolute: 1e-100 }, weight).ok().map(|average| average.value)
     }
 
     /// The integral of |x|^alpha against a kernel.
@@ -98,15 +98,17 @@ impl<R: Rounding> Normalised<R> {
             let (size, alpha) = (builder.abs(x), builder.include(alpha));
             builder.power(size, alpha)
         };
-        self.expectation(Goal { relative: width, absolute: 0.0 }, weight).map_err(|failure| {
-            let state =
-                if matches!(failure.cause, Cause::Divergent) { "diverges" } else { "cannot be bounded" };
-            Refusal(format!(
-                "K1, the kernel's absolute moment of order {}, {state} {}",
-                alpha.text(),
-                failure.place
-            ))
-        })
+        self.expectation(Goal { relative: width, absolute: 0.0 }, weight)
+            .map(|moment| moment.value.cast())
+            .map_err(|failure| {
+                let state =
+                    if matches!(failure.cause, Cause::Divergent) { "diverges" } else { "cannot be bounded" };
+                Refusal(format!(
+                    "K1, the kernel's absolute moment of order {}, {state} {}",
+                    alpha.text(),
+                    failure.place
+                ))
+            })
     }
 
     pub fn moments(&self) -> Moments {
@@ -126,14 +128,27 @@ impl<R: Rounding> Normalised<R> {
     fn moments_of_formula(&self) -> Moments {
         let heaviest = self.outline().iter().max_by(|a, b| a.mass.total_cmp(&b.mass));
         let origin = heaviest.map_or(0.0, |patch| patch.place);
+        let oscillates = self
+            .curve()
+            .program
+            .formula
+            .ops()
+            .iter()
+            .any(|op| matches!(op, Op::Call(Function::Sin | Function::Cos, _)));
         let about_origin = |power: i32| {
             let weight = |builder: &mut Builder, x| {
                 let origin = builder.literal(Rational::from_f64(origin).unwrap_or_default());
                 let distance = builder.push(Op::Sub(x, origin));
                 builder.push(Op::Powi(distance, power))
             };
-            match self.expectation(Goal { relative: WIDTH, absolute: 0.0 }, weight) {
-                Ok(value) => Moment::Finite(value),
+            let at = |width: f64| self.expectation(Goal { relative: width, absolute: 0.0 }, weight);
+            // A heavy tail that oscillates costs a cell for each wave, and so gets a rougher enclosure.
+            let is_costly = |rough: &Result<Measurement<R>, _>| {
+                rough.as_ref().is_ok_and(|rough| rough.outline.len() > 400)
+            };
+            let mut rough = [1e-4, 1e-7, 1e-10].into_iter().filter(|_| oscillates).map(at);
+            match rough.find(is_costly).unwrap_or_else(|| at(WIDTH)) {
+                Ok(moment) => Moment::Finite(moment.value.cast()),
                 Err(Failure { cause: Cause::Divergent, .. }) => Moment::Infinite,
                 Err(_) => Moment::Unknown,
             }

@@ -30,8 +30,14 @@ impl<R: Rounding> Tail<R> {
             return coefficients(centre, 1)?.pop().map(Series::constant);
         }
         let stray = self.range(small).hull(Interval::ZERO);
-        let order = if stray.magnitude().get() <= MAX_STRAY { self.terms } else { 0 };
+        // A large scale shows as large factors, whose powers must not overflow.
+        let largest = small.terms.iter().map(|term| term.factor.value.magnitude().get()).fold(1.0, f64::max);
+        let affordable = self.terms.min((200.0 / largest.log10()) as usize);
+        let order = if stray.magnitude().get() <= MAX_STRAY { affordable } else { 0 };
         let remainder = coefficients(&Known::within(centre.value + stray), order + 1)?.pop()?;
+        if !remainder.value.is_bounded() {
+            return coefficients(&Known::within(centre.value + stray), 1)?.pop().map(Series::constant);
+        }
         let exact = coefficients(centre, order + 1)?;
         Some(exact[..order].iter().rev().fold(Series::constant(remainder), |sum, coefficient| {
             self.add(&self.mul(&sum, small), &Series::constant(coefficient.clone()))
@@ -128,7 +134,11 @@ impl<R: Rounding> Tail<R> {
             }
             !is_logarithm
         });
-        let limit = if growing.terms.is_empty() { MAX_LONE_EXPONENT } else { MAX_FREED_EXPONENT };
+        let limit = match (growing.terms.is_empty(), power.is_zero()) {
+            (false, _) => MAX_FREED_EXPONENT,
+            (true, false) => MAX_LONE_EXPONENT,
+            (true, true) => f64::INFINITY,
+        };
         if constant.value.magnitude().get() > limit {
             growing = growing.plus(&Series::constant(std::mem::replace(&mut constant, Known::ZERO)));
         }

@@ -53,8 +53,21 @@ impl<R: Rounding> Tail<R> {
         let term_by_term: Interval<R> = term_by_term.sum();
         match &series.terms[..] {
             [] | [_] => term_by_term,
-            [leading, ..] => term_by_term
-                .meet(self.range_over(series, &leading.scale) * self.range_of_scale(&leading.scale)),
+            [leading, rest @ ..] => {
+                let range = term_by_term
+                    .meet(self.range_over(series, &leading.scale) * self.range_of_scale(&leading.scale));
+                // A leading term that may vanish settles nothing, but on one side it can be left out.
+                let [lo, hi] = leading.factor.value.ends();
+                let side = Interval::of([
+                    if lo == 0.0 { 0.0 } else { f64::NEG_INFINITY },
+                    if hi == 0.0 { 0.0 } else { f64::INFINITY },
+                ]);
+                if side == Interval::ENTIRE {
+                    range
+                } else {
+                    range.meet(self.range(&Series { terms: rest.to_vec() }) + side)
+                }
+            }
         }
     }
 

@@ -172,6 +172,11 @@ impl<R: Rounding> Program<R> {
         })
     }
 
+    /// Whether some instruction grows exponentially.
+    pub fn can_overflow(&self) -> bool {
+        self.general_ops().any(|op| matches!(op, Op::Call(Function::Exp | Function::Expm1, _)))
+    }
+
     /// The rough cost of one run, in units of a Taylor model's product.
     pub fn cost(&self) -> u64 {
         let cost = |op: &Op| match op {

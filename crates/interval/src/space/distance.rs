@@ -7,7 +7,7 @@ use super::gaussian::{Gaussians, normal_height};
 use super::radial::Radial;
 use super::term::Term;
 use super::tile::MAX_AXES;
-use super::{ASK_FOR_A_BOX, Body, Space, Sums};
+use super::{ASK_FOR_A_BOX, Body, Space, Sums, integral};
 use crate::arithmetic::Interval;
 use crate::curve::Curve;
 use crate::density::{FLOOR, Measured, Quantity, Refusal};
@@ -120,7 +120,34 @@ impl<'a, R: Sums> Difference<'a, R> {
         })
     }
 
+    /// Cubature, again with a sharper mass for as long as the mass is what blurs the result.
     fn by_cubature(&self, shapes: &[Shape<R>], goal: Goal) -> Result<Measured, Refusal> {
+        let mut mass = self.other.map(|other| other.mass);
+        let improvable = self
+            .other
+            .filter(|other| matches!(other.body, Body::General(_)) && other.mass_shortfall.is_none());
+        loop {
+            let measured = self.with_mass(mass, shapes, goal)?;
+            let is_blurred = measured.shortfall.is_some();
+            let Some((general, rough)) = improvable.filter(|_| is_blurred).and_then(Space::general).zip(mass)
+            else {
+                return Ok(measured);
+            };
+            let width = 1.0 - rough.lo() / rough.hi();
+            let sharper = integral(&general, (width * 1e-3).max(1e-13))?.value;
+            if 1.0 - sharper.lo() / sharper.hi() >= width / 4.0 {
+                return Ok(measured);
+            }
+            mass = Some(sharper);
+        }
+    }
+
+    fn with_mass(
+        &self,
+        mass: Option<Interval<R>>,
+        shapes: &[Shape<R>],
+        goal: Goal,
+    ) -> Result<Measured, Refusal> {
         if self.dimension > MAX_AXES {
             return Err(Refusal(format!(
                 "no closed form applies, and cubature stops at {MAX_AXES} dimensions"
@@ -128,7 +155,7 @@ impl<'a, R: Sums> Difference<'a, R> {
         }
         let (power, general) = (Power::new(self.p), self.other.and_then(Space::general));
         let mut formula = None;
-        if let Some((other, general)) = self.other.zip(general.as_ref()) {
+        if let Some(((other, general), mass)) = self.other.zip(general.as_ref()).zip(mass) {
             let tails = match &other.body {
                 Body::Product(factors) => {
                     let norms = factors.iter().map(|factor| Ok(factor.norm(0, self.p, 1e-3)?.value));
@@ -136,7 +163,7 @@ impl<'a, R: Sums> Difference<'a, R> {
                 }
                 _ => general.rays(&power).ok_or_else(|| Refusal(ASK_FOR_A_BOX.into()))?,
             };
-            formula = Some((general, -other.mass.recip(), tails));
+            formula = Some((general, -mass.recip(), tails));
         }
         let place = |(index, group, term): (usize, &Group<'a, R>, &'a Term<R>)| {
             let unit =

@@ -29,8 +29,8 @@ use crate::exact::Known;
 use crate::measure::Goal;
 use crate::taylor::Power;
 
-/// The relative width of a mass from cubature, in two and in three dimensions.
-const MASS_WIDTHS: [f64; 2] = [1e-8, 1e-6];
+/// The relative width of a mass from cubature, in two and in three dimensions. A small error narrows it.
+const MASS_WIDTHS: [f64; 2] = [1e-6, 1e-5];
 
 /// A target or a kernel on R^d, divided by its mass.
 pub struct Space<R> {
@@ -209,7 +209,14 @@ impl<R: Sums> Space<R> {
         else {
             return None;
         };
-        Some(General::new(formula.clone(), supports(support, self.dimension).ok()?))
+        let mut general = General::new(formula.clone(), supports(support, self.dimension).ok()?);
+        if let Body::Product(factors) = &self.body {
+            for (edges, factor) in general.edges.iter_mut().zip(factors) {
+                let breaks = factor.curve().anchors.iter().filter(|anchor| anchor.is_sharp);
+                edges.extend(breaks.flat_map(|anchor| anchor.at.value.ends()));
+            }
+        }
+        Some(general)
     }
 
     /// The integral of |x|^alpha against a kernel.

@@ -83,7 +83,7 @@ impl<R: Sums> Radial<R> {
         }
         Ok(Self {
             dimension,
-            of_square: Program::new(of_square(&formula)),
+            of_square: Program::in_space(of_square(&formula)),
             formula,
             factor,
             is_gaussian,

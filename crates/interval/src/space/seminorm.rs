@@ -64,7 +64,7 @@ impl<R: Sums> Space<R> {
     }
 
     fn gradient_by_cubature(&self, p: Exponent) -> Result<Interval<R>, Refusal> {
-        let General { program, support } =
+        let General { program, support, edges } =
             self.general().ok_or_else(|| Refusal("the target has no formula".into()))?;
         let mut builder = Builder::new(program.formula.text());
         let mut square = builder.literal(0);
@@ -74,7 +74,8 @@ impl<R: Sums> Space<R> {
             square = builder.push(Op::Add(square, term));
         }
         let length = builder.call(Function::Sqrt, square);
-        let (general, power) = (General::new(builder.finish(length), support), Power::new(p));
+        let (general, power) =
+            (General { edges, ..General::new(builder.finish(length), support) }, Power::new(p));
         let tails =
             general.rays(&power).ok_or_else(|| Refusal(ASK_FOR_A_BOX.replace("target's", "gradient's")))?;
         let formula = Some((&general, self.mass.recip(), tails));

@@ -3,13 +3,15 @@
 mod functions;
 mod model;
 mod norm;
+mod scaled;
 
-use mixcert_model::{Branch, Function};
+use mixcert_model::{Branch, BranchKind, Function};
 
 pub use model::Model;
 pub use norm::Power;
+pub use scaled::{Scaled, ScaledModels};
 
-use crate::arithmetic::{Interval, Radius, Rounding};
+use crate::arithmetic::{Interval, Rounding};
 use crate::exact::Known;
 use crate::program::Algebra;
 
@@ -55,11 +57,21 @@ impl<R: Rounding> Algebra<R> for Models {
         let range = Interval::either(branch.map(|model| model.range));
         // Where noise hides the test's sign, a smaller cell will not reveal it.
         let is_hopeless = branch.test.range.magnitude().get() <= 16.0 * branch.test.radius.noise_part();
-        if is_hopeless && branch.test.radius.is_noise() {
-            Model::flat(range, Radius::ZERO)
-        } else {
-            Model::coarse(range)
-        }
+        let blurred = |range| {
+            if is_hopeless && branch.test.radius.is_noise() {
+                Model::constant(range)
+            } else {
+                Model::coarse(range)
+            }
+        };
+        let side = match branch.kind {
+            BranchKind::Min => -0.5,
+            BranchKind::Max => 0.5,
+            _ => return blurred(range),
+        };
+        // The greater of two is their mean plus half their distance, which is small where they nearly agree.
+        let distance = blurred(branch.test.range.abs() * Interval::point(side));
+        branch.below.add(branch.above).scaled(Interval::point(0.5)).add(&distance).within(range)
     }
 
     fn sign(&self, a: &Model<R>) -> Interval<R> {

@@ -129,10 +129,13 @@ impl<R: Sums> Cubature<'_, R> {
         if is_blurred && whole.blur.is_noise() && gap.is_finite() {
             return None;
         }
-        // Now and then the axes take turns, in case the guess is poor or there is none.
+        // Without a guess the longest side is cut. While there is no bound, the axes also take turns.
         let mut lean = if is_blurred { blame } else { whole.lean() };
-        if lean == [0.0; MAX_AXES] || (cell.depth % 8 == 7 && gap == f64::INFINITY) {
-            lean[(cell.depth + cell.depth / 8) % cell.sides.len()] = f64::INFINITY;
+        if lean == [0.0; MAX_AXES] {
+            lean.iter_mut().zip(&cell.sides).for_each(|(part, [lo, hi])| *part = hi - lo);
+        }
+        if cell.depth % 8 == 7 && gap == f64::INFINITY {
+            lean[cell.depth / 8 % cell.sides.len()] = f64::INFINITY;
         }
         let middles = cell
             .sides

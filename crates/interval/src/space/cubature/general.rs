@@ -6,17 +6,21 @@ use crate::arithmetic::Interval;
 use crate::curve::Support;
 use crate::exact::Known;
 use crate::program::{Algebra, Constants, Fault, Outcome, Program};
-use crate::space::tile::{Basis, MAX_AXES, Sums, Tile, Tiles};
+use crate::space::tile::{Basis, Sums, Tile, Tiles};
 
 pub struct General<R> {
     pub program: Program<R>,
     /// One range for each axis. The formula counts as zero outside.
     pub support: Vec<Support<R>>,
+    /// For each axis, the places where boxes are cut first, because the formula may break there.
+    pub edges: Vec<Vec<f64>>,
 }
 
 impl<R: Sums> General<R> {
     pub fn new(formula: Formula, support: Vec<Support<R>>) -> Self {
-        Self { program: Program::in_space(formula), support }
+        let edges =
+            |ends: &Support<R>| ends.iter().flatten().flat_map(|end| end.value.ends()).chain([0.0]).collect();
+        Self { program: Program::in_space(formula), edges: support.iter().map(edges).collect(), support }
     }
 
     /// The formula, given an enclosure of each coordinate.
@@ -46,12 +50,14 @@ impl<R: Sums> General<R> {
         range.is_ok_and(|range| range.value.value.lo() >= 0.0)
     }
 
-    /// An axis and a place at which the support's edge crosses a box.
+    /// An axis and a place at which an edge crosses a box.
     pub(super) fn edge_in(&self, sides: &[[f64; 2]]) -> Option<(usize, f64)> {
-        let edges = (0..sides.len())
-            .flat_map(|axis| self.bounds(axis).into_iter().flatten().map(move |edge| (axis, edge)));
+        let mut edges = self
+            .edges
+            .iter()
+            .enumerate()
+            .flat_map(|(axis, edges)| edges.iter().map(move |edge| (axis, *edge)));
         edges
-            .into_iter()
             .find(|(axis, edge)| sides[*axis][0] < *edge && *edge < sides[*axis][1])
             .filter(|_| !self.misses(sides))
     }
@@ -80,6 +86,6 @@ impl<R: Sums> General<R> {
             return tile;
         }
         let tile = tile.map_err(|fault| Fault { is_certain: false, ..fault })?;
-        Ok(Tile::flat(basis, tile.range.hull(Interval::ZERO), [0.0; MAX_AXES]))
+        Ok(Tile::flat(basis, tile.range.hull(Interval::ZERO), tile.lean()))
     }
 }
