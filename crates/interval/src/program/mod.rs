@@ -219,6 +219,19 @@ impl<R: Rounding> Program<R> {
         self.affine_leaves().map(line).collect()
     }
 
+    /// The result of a program made by [`in_space`](Self::in_space), given an enclosure of each variable.
+    pub fn run_in_space<A: Algebra<R>>(
+        &self,
+        algebra: &A,
+        variable: impl Fn(usize) -> A::Value,
+    ) -> Outcome<A::Value> {
+        let leaf = |(node, _)| match self.formula.ops()[node] {
+            Op::Variable(axis) => variable(axis),
+            _ => unreachable!("in space, only the variables are leaves"),
+        };
+        self.run(algebra, self.affine_leaves().map(leaf))
+    }
+
     /// The result, given an enclosure of each affine leaf in order.
     pub fn run<A: Algebra<R>>(
         &self,

@@ -7,6 +7,7 @@ mod models;
 mod numbers;
 mod oracle;
 mod polynomials;
+mod tiles;
 
 use quickcheck::{Arbitrary, Gen, QuickCheck, Testable};
 

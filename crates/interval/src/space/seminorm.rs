@@ -13,7 +13,7 @@ use super::{ASK_FOR_A_BOX, Body, Space, Sums, integral};
 use crate::arithmetic::Interval;
 use crate::density::{Normalised, Quantity, Refusal};
 use crate::measure::Goal;
-use crate::program::Role;
+use crate::program::{Program, Role};
 use crate::taylor::Power;
 
 impl<R: Sums> Space<R> {
@@ -64,18 +64,19 @@ impl<R: Sums> Space<R> {
     }
 
     fn gradient_by_cubature(&self, p: Exponent) -> Result<Interval<R>, Refusal> {
-        let General { program, support, edges } =
+        let General { program, support, edges, .. } =
             self.general().ok_or_else(|| Refusal("the target has no formula".into()))?;
         let mut builder = Builder::new(program.formula.text());
-        let mut square = builder.literal(0);
+        let [mut square, mut sum] = [builder.literal(0); 2];
         for axis in 0..self.dimension {
             let partial = builder.include(&program.formula.derivative(axis));
-            let term = builder.push(Op::Powi(partial, 2));
-            square = builder.push(Op::Add(square, term));
+            let (term, size) = (builder.push(Op::Powi(partial, 2)), builder.abs(partial));
+            (square, sum) = (builder.push(Op::Add(square, term)), builder.push(Op::Add(sum, size)));
         }
-        let length = builder.call(Function::Sqrt, square);
+        let (length, majorant) =
+            (builder.call(Function::Sqrt, square), Some(Program::in_space(builder.finish(sum))));
         let (general, power) =
-            (General { edges, ..General::new(builder.finish(length), support) }, Power::new(p));
+            (General { edges, majorant, ..General::new(builder.finish(length), support) }, Power::new(p));
         let tails =
             general.rays(&power).ok_or_else(|| Refusal(ASK_FOR_A_BOX.replace("target's", "gradient's")))?;
         let formula = Some((&general, self.mass.recip(), tails));

@@ -140,7 +140,7 @@ impl<'a> Modulus<'a> {
     pub fn gagliardo(&self, alpha: Enclosure, search: Search, rival: Option<Enclosure>) -> Proved<Measured> {
         let aim = search.aim(rival).ok_or("the Gagliardo seminorm was not tried")?;
         let (target, norm) = (self.target, self.seminorm(0)?.midpoint());
-        on_engine!(target => gagliardo::seminorm(target, self.p, alpha, norm, aim); Err("an unbounded target with no derivative in L^p gets a bound on the line only".into()))
+        on_engine!(target => gagliardo::seminorm(target, self.p, alpha, norm, aim); Err("the Gagliardo seminorm is enclosed on the line only".into()))
     }
 
     /// The least K₂ with ω(y) ≤ K₂|y|^α that can be proved, for α ≤ 1.
@@ -148,7 +148,7 @@ impl<'a> Modulus<'a> {
         self.first_order.get((text.into(), search), || {
             let p = Known::number(self.p.finite().ok_or("p is infinite")?);
             let rival = self.by_single_integrals(alpha, &p);
-            if alpha.value.hi() >= 1.0 {
+            if alpha.value.hi() >= 1.0 || self.target.dimension() > 1 {
                 return rival;
             }
             let factor = Enclosure::point(2.0).abs_pow(Enclosure::ONE - p.value.recip());

@@ -3,17 +3,22 @@
 mod distances;
 mod masses;
 mod refusals;
+mod space;
 
-use mixcert_interval::{Density, Enclosure, Engine, Measured, Refusal, constant, distance};
+use mixcert_interval::{Density, Enclosure, Engine, Measured, Refusal, constant, default_width, distance};
 use mixcert_model::{Mixture, Target};
 
-/// A formula, perhaps followed by ` on LO,HI`.
+/// A formula, perhaps followed by ` on LO,HI`, with `;` between axes.
 fn target(text: &str) -> Target {
     let (formula, support) =
         text.split_once(" on ").map_or((text, None), |(formula, range)| (formula, Some(range)));
     Target::Formula {
         formula: formula.parse().unwrap(),
-        support: support.iter().map(|range| range.parse().unwrap()).collect(),
+        support: support
+            .iter()
+            .flat_map(|ranges| ranges.split(';'))
+            .map(|range| range.parse().unwrap())
+            .collect(),
     }
 }
 
@@ -30,9 +35,12 @@ fn mixture(kernel: &str, rows: &[[f64; 3]]) -> Mixture {
 }
 
 fn error(mixture: &Mixture, target: &Target, p: &str, engine: Engine) -> Result<Measured, Refusal> {
-    let (kernel, target) =
-        (Density::of_kernel(mixture.kernel(), engine)?, Density::of_target(target, engine)?);
-    distance(mixture, &kernel, &target, p.parse().unwrap(), 1e-6)
+    let (kernel, target) = (
+        Density::of_kernel_in(mixture.kernel(), mixture.dimension(), engine)?,
+        Density::of_target(target, engine)?,
+    );
+    let p = p.parse().unwrap();
+    distance(mixture, &kernel, &target, p, default_width(mixture, &kernel, &target, p))
 }
 
 #[track_caller]

@@ -52,6 +52,12 @@ const MASSES: &[(&str, &str)] = &[
     ("dbeta(x,500,300)", "1"),
     ("x^160*exp(-x) on 0,inf", "gamma(161)"),
     ("1e-300*dnorm(x)", "1e-300"),
+    ("exp(-(x-2000))/(1+exp(-(x-2000)))^2+dnorm(x)", "2"),
+    ("exp(-0.6*(x-5)/0.002)/(1+exp(-(x-5)/0.002))^1.6", "0.002/0.6"),
+    ("dexp(-x)+exp(x/0.002)*erfc(x/0.002)", "1+0.004*exp(1/4)"),
+    ("1/(1+(x/1e12)^4)+dexp(-x/1e12)", "1e12*(1+pi/sqrt(2))"),
+    ("dgamma(x,0.8)+dnorm(x,25.8,0.001)+1/cosh(1e4*x-1e3)", "2+pi/1e4"),
+    ("min(ifelse(x<0,0,dnorm(x)),dnorm(abs(x)))", "1/2"),
 ];
 
 #[test]

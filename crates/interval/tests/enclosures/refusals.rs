@@ -20,7 +20,7 @@ fn refusals_name_the_cause_and_the_place() {
         ("-log(x) on 0,1", "inf", "not in L^inf", "just above x = 0"),
         ("1/sqrt(abs(x-cos(x))) on 0,1", "1", "cannot be bounded", "0.739085"),
         ("0*x", "2", "mass", "is zero"),
-        ("dnorm(x1)*dnorm(x2)", "2", "2 dimensions", "only one"),
+        ("dnorm(x1)*dnorm(x2)", "2", "the mixture has one dimension", "the target has 2"),
     ];
     for (text, p, cause, place) in cases {
         let refusal = error(&mixture("gaussian", &[[1.0, 0.0, 1.0]]), &target(text), p, Engine::Fast)

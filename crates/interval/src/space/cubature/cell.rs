@@ -61,7 +61,7 @@ impl<R: Sums> Placed<'_, R> {
         let least = self.term.least_square(sides);
         if !self.radial.is_gaussian {
             let square = self.term.square(basis, sides, least);
-            let tile = self.radial.of_square.run(&Tiles(basis), std::iter::once(square.clone()));
+            let tile = self.radial.of_square.run_in_space(&Tiles(basis), |_| square.clone());
             return tile
                 .map_or_else(|_| Tile::flat(basis, Interval::ENTIRE, square.lean()), |tile| tile.value);
         }

@@ -1,11 +1,11 @@
 //! Any formula on a box in up to three dimensions, whose sides may be infinite.
 
-use mixcert_model::{Formula, Op};
+use mixcert_model::Formula;
 
 use crate::arithmetic::Interval;
 use crate::curve::Support;
 use crate::exact::Known;
-use crate::program::{Algebra, Constants, Fault, Outcome, Program};
+use crate::program::{Constants, Fault, Program};
 use crate::space::tile::{Basis, Sums, Tile, Tiles};
 
 pub struct General<R> {
@@ -14,26 +14,20 @@ pub struct General<R> {
     pub support: Vec<Support<R>>,
     /// For each axis, the places where boxes are cut first, because the formula may break there.
     pub edges: Vec<Vec<f64>>,
+    /// A formula that is at least as large in size, whose tails are easier to bound.
+    pub majorant: Option<Program<R>>,
 }
 
 impl<R: Sums> General<R> {
     pub fn new(formula: Formula, support: Vec<Support<R>>) -> Self {
         let edges =
             |ends: &Support<R>| ends.iter().flatten().flat_map(|end| end.value.ends()).chain([0.0]).collect();
-        Self { program: Program::in_space(formula), edges: support.iter().map(edges).collect(), support }
-    }
-
-    /// The formula, given an enclosure of each coordinate.
-    pub(super) fn run<A: Algebra<R>>(
-        &self,
-        algebra: &A,
-        coordinate: impl Fn(usize) -> A::Value,
-    ) -> Outcome<A::Value> {
-        let leaf = |(node, _)| match self.program.formula.ops()[node] {
-            Op::Variable(axis) => coordinate(axis),
-            _ => unreachable!("in space, only the variables are leaves"),
-        };
-        self.program.run(algebra, self.program.affine_leaves().map(leaf))
+        Self {
+            program: Program::in_space(formula),
+            edges: support.iter().map(edges).collect(),
+            support,
+            majorant: None,
+        }
     }
 
     /// The doubles that enclose the support along an axis, and those that it surely holds.
@@ -46,7 +40,8 @@ impl<R: Sums> General<R> {
 
     /// Whether interval arithmetic over the whole support shows the formula nonnegative.
     pub fn is_plainly_nonnegative(&self) -> bool {
-        let range = self.run(&Constants, |axis| Known::within(Interval::of(self.bounds(axis)[0])));
+        let range =
+            self.program.run_in_space(&Constants, |axis| Known::within(Interval::of(self.bounds(axis)[0])));
         range.is_ok_and(|range| range.value.value.lo() >= 0.0)
     }
 
@@ -78,7 +73,7 @@ impl<R: Sums> General<R> {
             let [lo, hi] = self.bounds(axis)[0];
             Tile::coordinate(basis, axis, [sides[axis][0].max(lo), sides[axis][1].min(hi)])
         };
-        let tile = self.run(&Tiles(basis), clipped).map(|tile| tile.value);
+        let tile = self.program.run_in_space(&Tiles(basis), clipped).map(|tile| tile.value);
         let is_within = |(axis, [lo, hi]): (usize, &[f64; 2])| {
             self.bounds(axis)[1][0] <= *lo && *hi <= self.bounds(axis)[1][1]
         };

@@ -84,7 +84,8 @@ impl<R: Sums> General<R> {
                 let others = || axes.clone().filter(|axis| *axis != face);
                 let area =
                     others().fold(Interval::point(paces[face].into()), |area, axis| area * length(axis));
-                let series = self.run(&tail, coordinate).ok();
+                let series =
+                    self.majorant.as_ref().unwrap_or(&self.program).run_in_space(&tail, coordinate).ok();
                 match series
                     .and_then(|series| tail.norm(&series.value, jacobian, power).ok())
                     .filter(|norm| norm.is_bounded())

@@ -16,6 +16,24 @@ impl<R: Sums> Tile<R> {
         Interval::around(total[0], error + self.blur.total).meet(self.range)
     }
 
+    /// The function at one point of the cube.
+    #[cfg(test)]
+    pub fn at(&self, place: [f64; super::MAX_AXES]) -> Interval<R> {
+        let term = |(coefficient, exponents): (&f64, &[usize; super::MAX_AXES])| {
+            let powers = place
+                .iter()
+                .zip(exponents)
+                .filter_map(|(tau, power)| Interval::point(*tau).powi(*power as i32));
+            powers.fold(Interval::point(*coefficient), |product, power| product * power)
+        };
+        self.coefficients
+            .iter()
+            .zip(&self.basis.exponents)
+            .map(term)
+            .sum::<Interval<R>>()
+            .widened(self.blur.total)
+    }
+
     fn root_mean_square(&self) -> Interval<R> {
         let mut total = R::start(0.0);
         for (left, overlaps) in self.coefficients.iter().zip(&self.basis.overlaps) {
