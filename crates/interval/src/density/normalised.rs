@@ -1,6 +1,7 @@
 //! A density on one engine: its mass, its sign, its derivatives and their norms.
 
 use std::cmp::Ordering;
+use std::collections::HashMap;
 use std::sync::OnceLock;
 
 use mixcert_model::{Exponent, Formula, Kernel, Mixture, NamedKernel, Profile, Range, Target};
@@ -209,7 +210,19 @@ impl<R: Rounding> Normalised<R> {
             let height = (0..=order).fold(Interval::from(weight) * factor, |height, _| height / scale);
             Bump { shape, height, location, scale, share }
         };
-        rows.map(bump).filter(|bump| !bump.height.is_zero()).collect()
+        // The greedy uses a location many times, and each distinct component need be modelled only once.
+        let (mut bumps, mut places) = (Vec::<Bump<R>>::new(), HashMap::new());
+        for bump in rows.map(bump).filter(|bump| !bump.height.is_zero()) {
+            let key = [bump.location.value(), bump.scale.lo(), bump.scale.hi()].map(f64::to_bits);
+            let place = *places.entry(key).or_insert(bumps.len());
+            match bumps.get_mut(place) {
+                Some(same) if same.location == bump.location => {
+                    (same.height, same.share) = (same.height + bump.height, same.share + bump.share)
+                }
+                _ => bumps.push(bump),
+            }
+        }
+        bumps
     }
 
     /// A derivative of `factor` times the density.

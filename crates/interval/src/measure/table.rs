@@ -15,8 +15,9 @@ const FEWEST_DOUBLES: f64 = 64.0;
 impl<R: Rounding> Integrand<'_, R> {
     pub fn table(&self) -> Result<Profile, Failure> {
         self.anchored(|integrand| {
-            let (_, mut cells) =
-                integrand.refine(&Measure::Table, Goal { relative: ACCURACY, absolute: 0.0 })?;
+            // A tail that cannot be followed far enough ends where its envelope takes over.
+            let cells_of = |measure| integrand.refine(&measure, Goal { relative: ACCURACY, absolute: 0.0 });
+            let (_, mut cells) = cells_of(Measure::Table).or_else(|_| cells_of(Measure::Integral))?;
             cells.retain(|cell| !matches!(cell.span.end, Some(End::Far(_))) && !cell.span.is_doubtful);
             let order = |cell: &Cell<R>| integrand.curve.charts[cell.span.chart].direction * cell.span.lo;
             cells.sort_by(|a, b| a.span.chart.cmp(&b.span.chart).then(order(a).total_cmp(&order(b))));

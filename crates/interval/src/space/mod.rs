@@ -173,21 +173,24 @@ impl<R: Sums> Space<R> {
             )));
         }
         let mass = integral(&general, MASS_WIDTHS[dimension - 2])?;
-        if let Some(cell) = mass.cells.iter().find(|cell| cell.formula_range.hi() < 0.0) {
-            return Err(Refusal(format!(
-                "{subject} is negative {}, so it is not a density",
-                describe(&cell.sides)
-            )));
-        }
+        let unsigned =
+            mass.cells.iter().filter(|cell| cell.formula_range.lo() < 0.0).map(|cell| cell.sides.clone());
+        let is_boxed = general.support.as_flattened().iter().all(Option::is_some);
+        let sign_doubt =
+            match (!general.is_plainly_nonnegative()).then(|| general.doubt_of_sign(unsigned.collect())) {
+                Some(Err(negative)) => {
+                    return Err(Refusal(format!(
+                        "{subject} is negative {}, so it is not a density",
+                        describe(&negative)
+                    )));
+                }
+                Some(Ok(Some(doubted))) => Some(describe(&doubted)),
+                Some(Ok(None)) if !is_boxed => Some("far from the origin".into()),
+                _ => None,
+            };
         if mass.value.lo() <= 1e-250 {
             return Err(Refusal(format!("the mass of {subject} cannot be told from zero")));
         }
-        let doubted =
-            mass.cells.iter().find(|cell| cell.formula_range.lo() < 0.0).map(|cell| describe(&cell.sides));
-        let is_boxed = general.support.as_flattened().iter().all(Option::is_some);
-        let sign_doubt = doubted
-            .or((!is_boxed).then(|| "far from the origin".into()))
-            .filter(|_| !general.is_plainly_nonnegative());
         let body = Body::General(
             mass.cells.into_iter().filter(|cell| !cell.value.is_zero()).map(|cell| cell.sides).collect(),
         );

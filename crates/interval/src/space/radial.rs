@@ -72,7 +72,7 @@ impl<R: Sums> Radial<R> {
         let distance = Normalised::of_formula(subject, &on_spheres(&formula, dimension), half_line())
             .map_err(in_distance)?;
         let two_pi = Interval::PI * Interval::point(2.0);
-        let (first, area) = if dimension % 2 == 0 { (2, two_pi) } else { (1, Interval::point(2.0)) };
+        let (first, area) = if dimension.is_multiple_of(2) { (2, two_pi) } else { (1, Interval::point(2.0)) };
         let sphere =
             (first..dimension).step_by(2).fold(area, |area, d| area * two_pi / Interval::point(d as f64));
         let factor = (sphere * distance.mass_as_written()).recip();

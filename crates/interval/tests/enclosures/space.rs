@@ -52,7 +52,7 @@ fn masses_hold_their_closed_forms() {
 fn errors_hold_their_closed_forms_on_both_engines() {
     let shifted: &[&[f64]] = &[&[1.0, 0.6, 0.8, 1.0]];
     let far = "dnorm(x1,1e6,1e-3)*dnorm(x2,x1-1e6,1e-3)";
-    let cases: [(&str, &[&[f64]], &str, &str, &str, f64); 10] = [
+    let cases: [(_, &[&[f64]], _, _, _, _); 10] = [
         ("gaussian", shifted, NORMAL, "2", "sqrt(-expm1(-1/4)/(2*pi))", 1e-6),
         ("gaussian", &[&[1.0, 1e-9, 0.0, 1.0]], NORMAL, "2", "sqrt(-expm1(-2.5e-19)/(2*pi))", 1e-6),
         ("gaussian", shifted, NORMAL, "1", "4*pnorm(1/2)-2", 1e-3),

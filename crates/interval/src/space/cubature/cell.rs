@@ -47,11 +47,8 @@ impl<R: Sums> Cell<R> {
 
     pub(super) fn halves(&self) -> Option<[Self; 2]> {
         let (axis, place) = self.cut?;
-        Some([1, 0].map(|end| {
-            let mut half = Self { depth: self.depth + 1, ..self.clone() };
-            half.sides[axis][end] = place;
-            half
-        }))
+        let part = |sides| Self { sides, depth: self.depth + 1, open: self.open.clone(), ..*self };
+        Some(super::cut(&self.sides, axis, place).map(part))
     }
 }
 

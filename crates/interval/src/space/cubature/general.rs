@@ -1,12 +1,19 @@
 //! Any formula on a box in up to three dimensions, whose sides may be infinite.
 
+use std::collections::VecDeque;
+
 use mixcert_model::Formula;
+
+use super::{Sides, cut};
 
 use crate::arithmetic::Interval;
 use crate::curve::Support;
 use crate::exact::Known;
 use crate::program::{Constants, Fault, Program};
 use crate::space::tile::{Basis, Sums, Tile, Tiles};
+
+/// How many more boxes than it started with a proof of the sign may examine.
+const EXTRA_BOXES: usize = 4000;
 
 pub struct General<R> {
     pub program: Program<R>,
@@ -43,6 +50,23 @@ impl<R: Sums> General<R> {
         let range =
             self.program.run_in_space(&Constants, |axis| Known::within(Interval::of(self.bounds(axis)[0])));
         range.is_ok_and(|range| range.value.value.lo() >= 0.0)
+    }
+
+    /// A box on which the formula is proved negative, or else one on which it was not proved nonnegative.
+    pub fn doubt_of_sign(&self, mut boxes: VecDeque<Sides>) -> Result<Option<Sides>, Sides> {
+        let (basis, budget) = (Basis::of(self.support.len()), boxes.len() + EXTRA_BOXES);
+        for turn in 0..budget {
+            let Some(sides) = boxes.pop_front() else { break };
+            let tile = self.tile(basis, &sides).unwrap_or_else(|_| Tile::constant(basis, Interval::ENTIRE));
+            if tile.range.hi() < 0.0 {
+                return Err(sides);
+            } else if tile.range.lo() < 0.0 {
+                let axis = (0..sides.len()).max_by(|a, b| tile.lean()[*a].total_cmp(&tile.lean()[*b]));
+                let axis = axis.filter(|axis| tile.lean()[*axis] > 0.0).unwrap_or(turn % sides.len());
+                boxes.extend(cut(&sides, axis, Interval::<R>::of(sides[axis]).midpoint()));
+            }
+        }
+        Ok(boxes.pop_front())
     }
 
     /// An axis and a place at which an edge crosses a box.

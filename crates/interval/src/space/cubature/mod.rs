@@ -23,6 +23,18 @@ const LAST_LEVEL: i32 = 72;
 /// With more unbounded boxes than this, they fill a line or a region, and splitting them will not end.
 const MOST_UNBOUNDED: usize = 3000;
 
+/// A box, as `[lo, hi]` for each axis.
+pub type Sides = Vec<[f64; 2]>;
+
+/// The two parts of a box on either side of a place along an axis.
+fn cut(sides: &[[f64; 2]], axis: usize, place: f64) -> [Sides; 2] {
+    [1, 0].map(|end| {
+        let mut part = sides.to_vec();
+        part[axis][end] = place;
+        part
+    })
+}
+
 /// A term with its kernel.
 pub struct Placed<'a, R> {
     pub term: &'a Term<R>,

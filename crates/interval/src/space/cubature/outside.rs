@@ -94,11 +94,7 @@ impl<R: Sums> General<R> {
                     None => {
                         let axis = others().cycle().nth(halvings).filter(|_| halvings < MAX_HALVINGS)?;
                         let middle = Interval::<R>::of(piece[axis]).midpoint();
-                        for end in 0..2 {
-                            let mut half = piece.clone();
-                            half[axis][end] = middle;
-                            pending.push((half, halvings + 1));
-                        }
+                        pending.extend(super::cut(&piece, axis, middle).map(|half| (half, halvings + 1)));
                     }
                 }
             }
