@@ -1,6 +1,6 @@
 //! A mixture's density and its logarithm on a block of points.
 
-use std::f64::consts::{PI, TAU};
+use std::f64::consts::{LN_2, LOG2_E, PI, TAU};
 
 use mixcert_model::NamedKernel;
 use wide::f64x4;
@@ -11,24 +11,46 @@ use crate::{Shape, lanes};
 impl Distribution {
     /// `values` starts as zeros.
     pub(super) fn fill_pdf(&self, points: &[f64], values: &mut [f64]) {
-        let mut standard = points.to_vec();
-        for &Component { weight, location, scale } in &self.components {
-            let inverse = 1.0 / scale;
-            // A kernel's formula need not be defined at infinity.
-            standard
-                .iter_mut()
-                .zip(points)
-                .for_each(|(z, x)| *z = ((x - location) * inverse).clamp(-1e300, 1e300));
-            self.kernel.values(&mut standard);
-            values
-                .iter_mut()
-                .zip(&standard)
-                .for_each(|(sum, value)| *sum = value.mul_add(weight * inverse, *sum));
+        if self.kernel == Shape::Named(NamedKernel::Gaussian) {
+            self.fill_gaussians(points, values);
+        } else {
+            let mut standard = points.to_vec();
+            for component in &self.components {
+                standard.iter_mut().zip(points).for_each(|(z, &x)| *z = component.standardise(x));
+                self.kernel.values(&mut standard);
+                let height = component.weight / component.scale;
+                values.iter_mut().zip(&standard).for_each(|(sum, value)| *sum = value.mul_add(height, *sum));
+            }
         }
         values
             .iter_mut()
             .zip(points)
             .for_each(|(value, x)| *value = if x.is_nan() { *x } else { value.max(0.0) });
+    }
+
+    /// The density at one point, with the components side by side instead.
+    pub(super) fn pdf_at(&self, x: f64) -> f64 {
+        let mut standard: Vec<f64> = self.components.iter().map(|c| c.standardise(x)).collect();
+        self.kernel.values(&mut standard);
+        self.components.iter().zip(standard).map(|(c, value)| c.weight / c.scale * value).sum()
+    }
+
+    fn fill_gaussians(&self, points: &[f64], values: &mut [f64]) {
+        for &Component { weight, location, scale } in &self.components {
+            let (inverse, height) =
+                ((LOG2_E / 2.0).sqrt() / scale, f64x4::splat(weight / scale / TAU.sqrt()));
+            let add = |sum: f64x4, x: f64x4| {
+                let distance = (x - location) * inverse;
+                power_of_half(distance * distance).mul_add(height, sum)
+            };
+            let ((sums, last_sums), (fours, last)) = (values.as_chunks_mut::<4>(), points.as_chunks::<4>());
+            for (sum, four) in sums.iter_mut().zip(fours) {
+                *sum = add(f64x4::from(*sum), f64x4::from(*four)).to_array();
+            }
+            for (sum, &x) in last_sums.iter_mut().zip(last) {
+                *sum = add(f64x4::splat(*sum), f64x4::splat(x)).to_array()[0];
+            }
+        }
     }
 
     /// One logarithm serves a point unless the kernel's values there may have lost digits to underflow.
@@ -70,12 +92,42 @@ impl Distribution {
     }
 }
 
+impl Component {
+    /// The result is finite, since a kernel's formula need not be defined at infinity.
+    fn standardise(&self, x: f64) -> f64 {
+        ((x - self.location) * (1.0 / self.scale)).clamp(-1e300, 1e300)
+    }
+}
+
+/// 2^(−t) for t ≥ 0, and zero from about 1022. With no other cases it is twice as fast as a general `exp`.
+#[inline]
+fn power_of_half(t: f64x4) -> f64x4 {
+    // Taylor's series of 2^x, which is exact to rounding for |x| ≤ ½.
+    const SERIES: [f64; 13] = {
+        let (mut terms, mut order) = ([1.0; 13], 1);
+        while order < terms.len() {
+            terms[order] = terms[order - 1] * LN_2 / order as f64;
+            order += 1;
+        }
+        terms
+    };
+    // A sum with 2^52 is rounded to an integer, whose low bits are then the biased exponent of the result.
+    const BIAS: f64 = 4503599627370496.0 + 1023.0;
+    let t = t.fast_min(f64x4::splat(1023.0));
+    let biased = BIAS - t;
+    let fraction = (BIAS - biased) - t;
+    let series = SERIES[..12]
+        .iter()
+        .rfold(f64x4::splat(SERIES[12]), |sum, &term| sum.mul_add(fraction, f64x4::splat(term)));
+    series * f64x4::from_bits(biased.to_bits() << 52)
+}
+
 /// Replaces each z by log φ(z).
 fn log_values(kernel: &Shape, points: &mut [f64]) {
     let mut replace = |log: fn(f64) -> f64| points.iter_mut().for_each(|z| *z = log(*z));
     match kernel {
         Shape::Named(NamedKernel::Gaussian) => replace(|z| -0.5 * z * z - 0.5 * TAU.ln()),
-        Shape::Named(NamedKernel::Laplace) => replace(|z| -z.abs() - 2.0_f64.ln()),
+        Shape::Named(NamedKernel::Laplace) => replace(|z| -z.abs() - LN_2),
         Shape::Named(NamedKernel::Logistic) => replace(|z| -z.abs() - 2.0 * (-z.abs()).exp().ln_1p()),
         Shape::Named(NamedKernel::Cauchy) => replace(|z| -2.0 * z.hypot(1.0).ln() - PI.ln()),
         _ => {

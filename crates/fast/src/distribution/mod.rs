@@ -162,10 +162,8 @@ impl Distribution {
         for round in 0.. {
             let tail = self.tail(standard, x, side);
             *(if side * (tail - wanted) < 0.0 { &mut lo } else { &mut hi }) = x;
-            let mut density = [0.0];
-            self.fill_pdf(&[x], &mut density);
             let miss = (tail / wanted).ln();
-            let newton = x - side * miss * tail / density[0];
+            let newton = x - side * miss * tail / self.pdf_at(x);
             let is_inside = lo <= newton && newton <= hi;
             if is_inside && (miss.abs() < 8.0 * f64::EPSILON || newton == x) {
                 return newton;

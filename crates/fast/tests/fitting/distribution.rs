@@ -46,6 +46,14 @@ fn density_and_distribution_function_follow_the_definition() {
 }
 
 #[test]
+fn the_gaussian_density_is_accurate_far_into_its_tails() {
+    let points: Vec<f64> = (0..3701).map(|index| f64::from(index) / 100.0).collect();
+    for (&x, value) in points.iter().zip(lone(GAUSSIAN).pdf(&points)) {
+        assert!(is_close(value, (-x * x / 2.0).exp() / TAU.sqrt(), 1e-15 * (1.0 + x * x)), "at {x}");
+    }
+}
+
+#[test]
 fn the_logarithm_is_accurate_where_the_density_underflows() {
     let twins = Distribution::new(GAUSSIAN, &[[1.0, -50.0, 1.0], [1.0, 50.0, 1.0]]).unwrap();
     let expected = [-1250.0, -(2.0_f64.ln()), -722.0 - 2.0_f64.ln()].map(|log| log - TAU.ln() / 2.0);
