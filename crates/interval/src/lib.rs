@@ -14,10 +14,12 @@
 //! | `density` | targets and kernels, and the distance between a mixture and a target |
 //! | `space` | the same in more than one dimension |
 //! | `theorem` | K₁, K₂, C_p, K, ν*_m and the bound |
+//! | `criterion` | the duality gap of a least-squares fit to data, and the bound of Theorem 3 |
 //!
 //! No result depends on the number of threads.
 
 mod arithmetic;
+mod criterion;
 mod curve;
 mod density;
 mod envelope;
@@ -30,6 +32,7 @@ mod space;
 mod taylor;
 mod theorem;
 
+pub use criterion::{Optimality, Risk, optimality, require_bounded};
 pub use density::{
     Density, Engine, Measured, Moment, Moments, Refusal, constant, default_width, distance, mass_outside,
     mixture_norm, weight_sum,

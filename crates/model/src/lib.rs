@@ -10,6 +10,7 @@ mod kernel;
 mod mixture;
 mod number;
 mod profile;
+mod sample;
 mod target;
 
 pub use exponent::{Exponent, ExponentError};
@@ -22,4 +23,5 @@ pub use kernel::{Kernel, NamedKernel};
 pub use mixture::{Component, MAX_COMPONENTS, Mixture, MixtureError, Spread};
 pub use number::{Number, NumberError};
 pub use profile::{Piece, Profile};
+pub use sample::{MAX_OBSERVATIONS, Sample, SampleError};
 pub use target::{Range, SupportError, Target};

@@ -100,7 +100,7 @@ impl fmt::Display for Number {
 }
 
 /// Half the gap to the next double away from zero, which covers every decimal that rounds to `value`.
-fn rounding_radius(value: f64) -> f64 {
+pub(crate) fn rounding_radius(value: f64) -> f64 {
     let binade = f64::from_bits(value.to_bits() & (0x7ff << 52));
     (binade * (f64::EPSILON / 2.0)).max(f64::from_bits(1))
 }

@@ -11,7 +11,7 @@ mod table;
 pub use bump::Bump;
 pub use local::Components;
 pub use refine::{Measurement, Patch};
-pub use shape::Shape;
+pub use shape::{Shape, TailBound};
 pub use survey::{Goal, Survey, map};
 
 use crate::arithmetic::{Interval, Rounding};

@@ -1,0 +1,100 @@
+//! The bound (7) on the risk of the paper's estimator. See `proofs-notes/risk.md`.
+
+use std::cmp::Ordering;
+
+use mixcert_model::{Exponent, Formula, NamedKernel};
+
+use super::Bounded;
+use crate::Enclosure;
+use crate::arithmetic::{Inari, Interval, Rounding};
+use crate::density::{Density, Normalised, Refusal, Source, known_constant, on_engine};
+use crate::exact::Known;
+
+const WIDTH: f64 = 1e-9;
+
+/// The constants of (7), for densities with ‖f₀(· − y) − f₀‖₂ ≤ K₂|y|^α.
+#[derive(Clone, Copy, Debug)]
+pub struct Risk {
+    /// The order of smoothness, in (0, 1].
+    pub alpha: Enclosure,
+    /// The kernel's absolute moment of order α.
+    pub k1: Enclosure,
+    /// The constant that was given.
+    pub k2: Enclosure,
+    /// The c in E sup_μ |(P_n − P) g_μ| ≤ c·ν/√n.
+    pub deviation: Enclosure,
+    /// A = 3‖φ‖₂.
+    sampling: Enclosure,
+}
+
+/// ‖φ‖₂, K₁ and c.
+fn kernel_constants<R: Rounding>(kernel: &Normalised<R>, alpha: &Formula) -> Result<[Enclosure; 3], Refusal> {
+    use NamedKernel::{Cauchy, Gaussian, Laplace, Logistic, Triangular};
+    Bounded::new(kernel)?;
+    let deviation = if let Source::Named(Gaussian | Laplace | Logistic | Cauchy | Triangular) = kernel.source
+    {
+        // Their Fourier transforms are nonnegative, so c = φ(0).
+        kernel.shape(0).model(Interval::ZERO, Interval::ZERO).range
+    } else {
+        let unknown = |place| Refusal(format!("the kernel's total variation cannot be bounded {place}"));
+        let variation =
+            kernel.total_jump(0).map_err(unknown)? + kernel.norm(1, Exponent::one(), WIDTH)?.value;
+        variation * Interval::PI.half().abs_pow(Interval::ONE.half())
+    };
+    Ok([
+        kernel.norm(0, Exponent::two(), WIDTH)?.value.cast(),
+        kernel.absolute_moment(alpha, WIDTH)?,
+        deviation.cast(),
+    ])
+}
+
+impl Risk {
+    /// Proves the hypotheses on the kernel. Those on the density are the caller's word.
+    pub fn new(kernel: &Density, alpha: &Formula, k2: &Formula) -> Result<Self, Refusal> {
+        let (order, constant): (Known<Inari>, Known<Inari>) = (known_constant(alpha)?, known_constant(k2)?);
+        if order.value.lo() <= 0.0 || !order.compare(&Known::ONE).is_some_and(Ordering::is_le) {
+            return Err(Refusal(format!("Theorem 3 needs 0 < α ≤ 1, but α is {}", alpha.text())));
+        } else if constant.value.lo() <= 0.0 || !constant.value.is_bounded() {
+            return Err(Refusal(format!("K2 must be positive and finite, but it is {}", k2.text())));
+        }
+        let [norm, k1, deviation] = on_engine!(kernel => kernel_constants(kernel, alpha))?;
+        Ok(Self {
+            alpha: order.value,
+            k1,
+            k2: constant.value,
+            deviation,
+            sampling: Enclosure::point(3.0) * norm,
+        })
+    }
+
+    /// ν*_m.
+    pub fn nu(&self, m: usize) -> Enclosure {
+        let ratio = Enclosure::point(2.0) * self.alpha * self.k1 * self.k2 / self.sampling;
+        (ratio.square() * Enclosure::point(m as f64))
+            .abs_pow((self.alpha + self.alpha + Enclosure::ONE).recip())
+    }
+
+    /// B₁ = K².
+    pub fn b1(&self) -> Enclosure {
+        self.approximation(1, self.nu(1))
+    }
+
+    /// B₂ = 4·c·ν*₁.
+    pub fn b2(&self) -> Enclosure {
+        self.estimation(1.0, self.nu(1))
+    }
+
+    /// The bound on E‖f − f₀‖² − E ε, for m components at a positive ν and n observations.
+    pub fn bound(&self, m: usize, n: f64, nu: Enclosure) -> Enclosure {
+        self.approximation(m, nu) + self.estimation(n, nu)
+    }
+
+    fn approximation(&self, m: usize, nu: Enclosure) -> Enclosure {
+        let sampling = self.sampling * (nu / Enclosure::point(m as f64)).abs_pow(Enclosure::ONE.half());
+        (sampling + self.k1 * self.k2 * nu.abs_pow(-self.alpha)).square()
+    }
+
+    fn estimation(&self, n: f64, nu: Enclosure) -> Enclosure {
+        Enclosure::point(4.0) * self.deviation * nu / Enclosure::point(n).abs_pow(Enclosure::ONE.half())
+    }
+}
