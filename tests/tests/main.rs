@@ -1,5 +1,6 @@
 //! The cross-crate tests, in one binary so that they link once.
 
+mod estimate;
 mod fast_within_enclosures;
 mod fits;
 mod greedy;

@@ -65,6 +65,8 @@ pub enum Command {
         #[arg(long, value_name = "B", default_value_t = Audit::DEFAULT_BITS, allow_negative_numbers = true)]
         bits: u32,
     },
+    /// Estimate a density from data, as a mixture
+    Estimate(crate::estimate::EstimateArguments),
     /// Prove every claim of a stored certificate afresh
     Verify {
         /// The JSON that `approximate` or `certify` wrote

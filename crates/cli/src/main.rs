@@ -1,6 +1,7 @@
 //! The mixcert command.
 
 mod arguments;
+mod estimate;
 mod progress;
 
 use std::io::{self, Write};
@@ -51,6 +52,16 @@ fn run(arguments: &Arguments) -> Result<Outcome, Error> {
         Command::Audit { problem, m, bits } => {
             let problem = problem.to_problem(None)?;
             show(&progress::shown(|progress| mixcert::audit(&problem, *m, *bits, progress))?, json)
+        }
+        Command::Estimate(arguments) => {
+            let output = arguments
+                .output
+                .as_ref()
+                .map(|path| OutputFile::new(path)?.sparing(&[&arguments.data]))
+                .transpose()?;
+            let estimate = arguments.run()?;
+            let saved = output.map(|file| estimate.save(&file)).transpose();
+            saved.and(show(&estimate, json))
         }
         Command::Verify { certificate } => show(&mixcert::verify_file(certificate)?, json),
     }

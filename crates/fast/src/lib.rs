@@ -3,6 +3,7 @@
 mod convolution;
 mod cumulative;
 mod distribution;
+mod estimate;
 mod fit;
 mod greedy;
 mod lanes;
@@ -17,6 +18,7 @@ mod tabulate;
 pub use convolution::{CONVOLUTION_ALLOWANCE, Convolution};
 pub use cumulative::Cumulative;
 pub use distribution::{Distribution, DistributionError};
+pub use estimate::{Ensemble, EstimateError, Estimator, LeastSquares};
 pub use fit::{
     Fit, FitError, FitOptions, Fitter, MAX_FIT_COMPONENTS, MeanAndVariance, MomentMatch, Scales, fit,
 };

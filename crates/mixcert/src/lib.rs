@@ -24,6 +24,7 @@ mod decimal;
 mod emit;
 mod enclosure;
 mod error;
+mod estimate;
 mod files;
 mod mixture;
 mod moments;
@@ -43,6 +44,9 @@ pub use constants::{Constants, constants};
 pub use emit::Language;
 pub use enclosure::Enclosure;
 pub use error::Error;
+pub use estimate::{
+    Columns, Data, DataSource, Estimate, Estimation, Estimator, OneScaleFit, RiskBound, estimate,
+};
 pub use files::OutputFile;
 pub use mixcert_fast::Distribution;
 pub use mixcert_model::{Component, Exponent, Kernel, NamedKernel, Number, Spread};

@@ -24,6 +24,13 @@ pub(crate) struct Prover<'a> {
     pub alpha: Option<Formula>,
 }
 
+pub(crate) fn shape(kernel: &Kernel, density: &Density) -> Shape {
+    match kernel {
+        Kernel::Named(named) => Shape::Named(*named),
+        Kernel::Formula(_) => Shape::Table(density.profile()),
+    }
+}
+
 impl<'a> Prover<'a> {
     /// Takes the problem's kernel, or else the Gaussian.
     pub fn new(problem: &'a Problem) -> Result<Self> {
@@ -56,10 +63,7 @@ impl<'a> Prover<'a> {
 
     /// The kernel as the searches see it.
     pub fn shape(&self) -> Shape {
-        match self.kernel {
-            Kernel::Named(named) => Shape::Named(named),
-            Kernel::Formula(_) => Shape::Table(self.kernel_density.profile()),
-        }
+        shape(&self.kernel, &self.kernel_density)
     }
 
     /// Theorem 1, for constants that are promised to the relative width `width`.

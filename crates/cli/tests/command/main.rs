@@ -1,6 +1,7 @@
 //! The binary as its users run it, in one test binary so that it links once.
 
 mod bad_input;
+mod estimate;
 mod outputs;
 mod reports;
 

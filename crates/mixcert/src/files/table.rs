@@ -1,5 +1,7 @@
 //! Tables of numbers as people save them, whatever the columns mean.
 
+mod observations;
+
 use std::borrow::Cow;
 use std::cell::Cell;
 
@@ -46,11 +48,7 @@ struct DecimalMarks {
 impl<'a> Table<'a> {
     /// Takes as the header the last line that `is_header` accepts before the first row of `width` numbers.
     pub fn find(text: &'a str, width: usize, is_header: impl Fn(&[String]) -> bool) -> Option<Self> {
-        let text: Cow<str> = if text.contains('\r') {
-            text.replace("\r\n", "\n").replace('\r', "\n").into()
-        } else {
-            text.into()
-        };
+        let text = with_plain_line_ends(text);
         let (mut header, mut end) = (None, 0);
         for (index, line) in text.split_inclusive('\n').take(MAX_TITLE_LINES).enumerate() {
             end += line.len();
@@ -126,10 +124,9 @@ impl RowNames {
         let skipped = usize::from(is_named);
         let is_short = header.separator == b' ' && filled < expected + skipped;
         if filled > expected + skipped || is_short || (!is_named && matches!(self, Self::Last(_))) {
-            refuse!(
-                "the row's {filled} cell(s) do not fit the {expected} columns named on line {}",
-                header.line
-            );
+            let named =
+                if header.line > 0 { format!(" named on line {}", header.line) } else { String::new() };
+            refuse!("the row's {filled} cell(s) do not fit the {expected} columns{named}");
         }
         *self = if is_named { Self::Last(cells[0].into()) } else { Self::Absent };
         Ok(&cells[skipped..])
@@ -192,6 +189,10 @@ fn reader(text: &str, separator: u8) -> csv::Reader<&[u8]> {
         .from_reader(text.as_bytes())
 }
 
+fn with_plain_line_ends(text: &str) -> Cow<'_, str> {
+    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n").into() } else { text.into() }
+}
+
 fn with_plain_spaces(text: &str, separator: u8) -> Cow<'_, str> {
     if separator == b' ' { text.replace(['\t', '\u{a0}'], " ").into() } else { text.into() }
 }
@@ -220,7 +221,7 @@ fn is_comment(cells: &[&str], width: usize) -> bool {
     let Some(rest) = cells[0].strip_prefix('#') else { return false };
     let is_word =
         rest.starts_with(|first: char| first.is_alphabetic() || first == '#') && !rest.contains(' ');
-    !(is_word && cells.len() >= width && cells.iter().any(|cell| is_number(cell)))
+    !(is_word && cells.len() >= width && (width == 1 || cells.iter().any(|cell| is_number(cell))))
 }
 
 fn is_mostly_numbers(cells: &[String], width: usize) -> bool {

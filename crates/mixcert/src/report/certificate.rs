@@ -5,7 +5,7 @@ use std::fmt;
 use super::{DIGITS, Table, at_most, rounded, rounded_beside};
 use crate::decimal::{Round, significant};
 use crate::mixture::describe;
-use crate::{Certificate, Method, Moment, Moments, Tolerance, ToleranceCheck, Verdict};
+use crate::{Certificate, Enclosure, Method, Mixture, Moment, Moments, Tolerance, ToleranceCheck, Verdict};
 
 /// A longer mixture would bury the result.
 const MAX_LISTED_COMPONENTS: usize = 32;
@@ -14,17 +14,25 @@ impl fmt::Display for Certificate {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "{}\n{}\n", headline(self), moments(self))?;
         write_bounds(self, formatter)?;
-        match self.mixture.components().len() {
-            _ if self.method.is_none() => Ok(()),
-            ..=MAX_LISTED_COMPONENTS => {
-                let mut table = Table::default();
-                table.row(["weight", "location", "scale"]);
-                self.mixture.rows().for_each(|row| table.row(row));
-                write!(formatter, "\n{table}")
-            }
-            m => writeln!(formatter, "\nThe {m} components are not listed here; -o FILE.csv writes them."),
-        }
+        if self.method.is_none() { Ok(()) } else { write_components(&self.mixture, formatter) }
     }
+}
+
+pub(super) fn write_components(mixture: &Mixture, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+    match mixture.components().len() {
+        ..=MAX_LISTED_COMPONENTS => {
+            let mut table = Table::default();
+            table.row(["weight", "location", "scale"]);
+            mixture.rows().for_each(|row| table.row(row));
+            write!(formatter, "\n{table}")
+        }
+        m => writeln!(formatter, "\nThe {m} components are not listed here; -o FILE.csv writes them."),
+    }
+}
+
+pub(super) fn mass(outside: Enclosure) -> String {
+    let is_resolved = outside.width() <= 1e-5 * outside.lo();
+    if is_resolved { rounded(outside) } else { format!("at most {}", at_most(outside)) }
 }
 
 fn headline(certificate: &Certificate) -> Table {
@@ -81,9 +89,7 @@ fn moments(certificate: &Certificate) -> Table {
     table.row(["mean".into()].into_iter().chain(sides.map(mean)));
     table.row(["variance".into()].into_iter().chain(sides.map(variance)));
     if let Some(outside) = certificate.mass_outside {
-        let is_resolved = outside.width() <= 1e-5 * outside.lo();
-        let mass = if is_resolved { rounded(outside) } else { format!("at most {}", at_most(outside)) };
-        table.row(["mass outside the support", &mass, "0"]);
+        table.row(["mass outside the support", &mass(outside), "0"]);
     }
     table
 }

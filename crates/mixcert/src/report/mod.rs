@@ -3,6 +3,7 @@
 mod audit;
 mod certificate;
 mod constants;
+mod estimate;
 mod verification;
 
 use std::fmt;

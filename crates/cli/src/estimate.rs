@@ -1,0 +1,60 @@
+//! The arguments of `estimate`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use mixcert::{Columns, Data, Error, Estimate, Estimation, Estimator, Kernel};
+
+#[derive(Args)]
+pub struct EstimateArguments {
+    /// A table of observations, with or without a header. Rows with NA or an empty cell are dropped
+    pub data: PathBuf,
+    /// The column to use, by name or by number from 1 [default: the only numeric one]
+    #[arg(long, value_name = "C", allow_hyphen_values = true)]
+    column: Option<String>,
+    /// A column of weights. Whole numbers count repeats, and any others are relative
+    #[arg(long, value_name = "C", allow_hyphen_values = true)]
+    weights: Option<String>,
+    /// `average` is the most accurate; `one-scale` is least squares at one scale; `paper` takes that scale
+    /// from Theorem 3 [default: average, or one-scale with --scale or another --kernel]
+    #[arg(long)]
+    method: Option<Estimator>,
+    /// The most components
+    #[arg(short, value_name = "N", allow_negative_numbers = true)]
+    m: Option<usize>,
+    /// The scale of every component [default: chosen from the data]
+    #[arg(long, value_name = "S", allow_hyphen_values = true)]
+    scale: Option<f64>,
+    /// gaussian, laplace, logistic, cauchy, uniform, triangular, epanechnikov, biweight, triweight, or a
+    /// bounded formula [default: gaussian]
+    #[arg(long, value_name = "K", allow_hyphen_values = true)]
+    kernel: Option<Kernel>,
+    /// For --method paper: the density's smoothness, in (0, 1]
+    #[arg(long, value_name = "A", allow_hyphen_values = true)]
+    alpha: Option<String>,
+    /// For --method paper: a K2 with ||f0(. - y) - f0|| <= K2 |y|^alpha, as `constants` gives it
+    #[arg(long, value_name = "K2", allow_hyphen_values = true)]
+    k2: Option<String>,
+    /// Report the estimate's mass outside this interval, such as 0,inf
+    #[arg(long, value_name = "LO,HI", allow_hyphen_values = true)]
+    support: Option<String>,
+    /// Write the estimate to FILE.json, or the mixture to FILE.csv
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+}
+
+impl EstimateArguments {
+    pub fn run(&self) -> Result<Estimate, Error> {
+        let (mut columns, mut options) = (Columns::default(), Estimation::default());
+        columns.values = self.column.clone();
+        columns.weights = self.weights.clone();
+        options.method = self.method;
+        options.components = self.m;
+        options.scale = self.scale;
+        options.kernel = self.kernel.clone();
+        options.alpha = self.alpha.clone();
+        options.k2 = self.k2.clone();
+        options.support = self.support.clone();
+        mixcert::estimate(&Data::read(&self.data, &columns)?, &options)
+    }
+}

@@ -1,0 +1,160 @@
+//! The locations that a component may take at one scale, and the data's pull on each.
+//!
+//! Heights here and in the solver are in units of 1/scale.
+
+use std::ops::Range;
+
+use mixcert_model::Sample;
+use rayon::prelude::*;
+
+use super::stencil::Stencil;
+use super::{EstimateError, MAX_WIDTHS};
+
+/// Stretches of the line that hold less than this share of a typical stretch's mass get no component.
+const SPARSE: f64 = 1e-5;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Detail {
+    /// Enough to compare scales.
+    Rough,
+    /// Enough for the duality gap over all locations to be small.
+    Fine,
+}
+
+/// Runs of neighbouring values, each replaced by its mean.
+struct Bins {
+    means: Vec<f64>,
+    masses: Vec<f64>,
+    /// The index in the sample at which each bin starts, and its end.
+    starts: Vec<usize>,
+}
+
+impl Bins {
+    fn new(values: &[f64], weights: &[f64], width: f64) -> Self {
+        let (mut bins, mut start) = (Self { means: Vec::new(), masses: Vec::new(), starts: vec![0] }, 0);
+        while let Some(&first) = values.get(start) {
+            let (mut mass, mut moment) = (0.0, 0.0);
+            while let Some(value) = values.get(start).filter(|value| *value - first <= width) {
+                (mass, moment) = (mass + weights[start], weights[start].mul_add(value - first, moment));
+                start += 1;
+            }
+            bins.means.push(first + moment / mass);
+            bins.masses.push(mass);
+            bins.starts.push(start);
+        }
+        bins
+    }
+}
+
+pub(super) struct Grid<'a> {
+    sample: &'a Sample,
+    pub stencil: &'a Stencil<'a>,
+    pub scale: f64,
+    detail: Detail,
+    bins: Bins,
+    total: f64,
+    /// In increasing order.
+    pub places: Vec<f64>,
+    /// P_n g_μ at each place μ.
+    pub pulls: Vec<f64>,
+}
+
+/// The indices of the sorted places from `lo` to `hi`.
+pub(super) fn between(places: &[f64], lo: f64, hi: f64) -> Range<usize> {
+    places.partition_point(|&place| place < lo)..places.partition_point(|&place| place <= hi)
+}
+
+impl<'a> Grid<'a> {
+    pub fn new(
+        sample: &'a Sample,
+        stencil: &'a Stencil,
+        scale: f64,
+        detail: Detail,
+    ) -> Result<Self, EstimateError> {
+        // The steps are not round, so that rounded data do not fall on their borders.
+        let width = scale * stencil.width;
+        let (bin, pitch) = if detail == Detail::Rough { (0.0831, 0.1247) } else { (0.0163, 0.0157) };
+        let bins = Bins::new(sample.values(), sample.weights(), bin * width);
+        let total = bins.masses.iter().sum();
+        let mut grid =
+            Self { sample, stencil, scale, detail, bins, total, places: Vec::new(), pulls: Vec::new() };
+        let (stretches, typical) = grid.stretches();
+        if stretches.iter().map(|[lo, hi]| (hi - lo) / width).sum::<f64>() > MAX_WIDTHS as f64 {
+            return Err(EstimateError::TooFine(scale));
+        }
+        for &[lo, hi] in &stretches {
+            let steps = ((hi - lo) / (pitch * width)).ceil() as usize;
+            grid.places.extend((0..=steps).map(|step| (step as f64).mul_add(pitch * width, lo)));
+            if detail == Detail::Fine {
+                grid.add_kinks(lo, hi, typical);
+            }
+        }
+        grid.places.sort_by(f64::total_cmp);
+        grid.places.dedup();
+        let places = grid.places.par_iter().with_min_len(512);
+        grid.pulls = places.map_init(Vec::new, |scratch, &place| grid.pull(place, scratch)).collect();
+        Ok(grid)
+    }
+
+    /// The ranges of locations whose component covers data that are not too sparse to matter, and the typical
+    /// mass within one width.
+    fn stretches(&self) -> (Vec<[f64; 2]>, f64) {
+        let (Stencil { width, core, .. }, scale) = (self.stencil, self.scale);
+        let blocks = Bins::new(&self.bins.means, &self.bins.masses, 0.977 * width * scale);
+        let typical = blocks.masses.iter().map(|mass| mass * (mass / self.total)).sum::<f64>();
+        let mut stretches: Vec<[f64; 2]> = Vec::new();
+        for (ends, _) in
+            blocks.starts.windows(2).zip(&blocks.masses).filter(|(_, mass)| **mass > SPARSE * typical)
+        {
+            let lo = self.bins.means[ends[0]] - (core[1] + 0.5 * width) * scale;
+            let hi = self.bins.means[ends[1] - 1] - (core[0] - 0.5 * width) * scale;
+            match stretches.last_mut() {
+                Some(last) if lo <= last[1] => last[1] = hi,
+                _ => stretches.push([lo, hi]),
+            }
+        }
+        (stretches, typical)
+    }
+
+    /// Adds the locations that put a value on a corner, or just on the high side of a jump: the pull peaks there.
+    ///
+    /// Values that are both light and close to the last are passed over.
+    fn add_kinks(&mut self, lo: f64, hi: f64, typical: f64) {
+        let (values, width) = (self.sample.values(), self.scale * self.stencil.width);
+        for &[kink, side] in &self.stencil.kinks {
+            let (spacing, light) = if side == 0.0 { (3.1e-3, 5e-3) } else { (1.3e-4, 3e-5) };
+            let (shift, mut last) = (kink * self.scale, f64::NEG_INFINITY);
+            for index in between(values, lo + shift, hi + shift) {
+                let value = values[index];
+                if value - last > spacing * width || self.sample.weights()[index] > light * typical {
+                    let nudge = 1e-7 * width + 8.0 * f64::EPSILON * (value.abs() + shift.abs());
+                    self.places.push(value - shift - side * nudge);
+                    last = value;
+                }
+            }
+        }
+    }
+
+    /// P_n g_μ. On a fine grid, a bin that holds a kink of the kernel is summed value by value.
+    pub fn pull(&self, place: f64, scratch: &mut Vec<f64>) -> f64 {
+        let (Bins { means, masses, starts }, Stencil { reach, kinks, .. }) = (&self.bins, self.stencil);
+        let mut sum = |values: &[f64], weights: &[f64], range: Range<usize>| {
+            scratch.clear();
+            scratch.extend(values[range.clone()].iter().map(|value| (value - place) / self.scale));
+            self.stencil.shape.values(scratch);
+            super::dot(scratch, &weights[range])
+        };
+        let (values, at) = (self.sample.values(), |z: f64| z.mul_add(self.scale, place));
+        let (mut pull, mut last) =
+            (sum(means, masses, between(means, at(reach[0]), at(reach[1]))), usize::MAX);
+        for [kink, _] in kinks.iter().filter(|_| self.detail == Detail::Fine) {
+            let bin =
+                starts[..means.len()].partition_point(|&start| values[start] < at(*kink)).saturating_sub(1);
+            if std::mem::replace(&mut last, bin) != bin {
+                pull += sum(values, self.sample.weights(), starts[bin]..starts[bin + 1]);
+                pull -= sum(means, masses, bin..bin + 1);
+            }
+        }
+        pull / self.total
+    }
+}

@@ -1,0 +1,208 @@
+//! Estimating a density from data, as in Theorem 3.
+
+mod data;
+mod options;
+
+use mixcert_interval::{
+    Density, Enclosure as Interval, Engine, Risk, mass_outside, optimality, require_bounded,
+};
+use mixcert_model::{Formula, Kernel, Number, Range, Target};
+use serde::Serialize;
+
+pub use data::{Columns, Data, DataSource};
+pub use options::{Estimation, Estimator};
+
+use crate::error::{Error, Result};
+use crate::files::Format;
+use crate::{Enclosure, Mixture, Outcome, OutputFile, Report};
+
+/// Unless the number of components is capped, ε is promised below this share of ‖f‖².
+const PROMISED_EPSILON: f64 = 1e-3;
+
+/// An estimate, with what is proved of it. Its distance from the unknown density is not among that.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Estimate {
+    format: &'static str,
+    /// The data.
+    pub data: DataSource,
+    /// The estimator.
+    pub method: Estimator,
+    /// The least-squares fit at one scale: the estimate itself, or the fit that an average starts from.
+    #[serde(flatten)]
+    pub fit: OneScaleFit,
+    /// The bound (7), for the paper's method on unweighted or counted data.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub risk: Option<RiskBound>,
+    /// The support that was given.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub support: Option<String>,
+    /// The estimate's mass outside it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mass_outside: Option<Enclosure>,
+    /// Why ε is larger than promised.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shortfall: Option<String>,
+    /// The estimate.
+    pub mixture: Mixture,
+}
+
+/// A mixture f at one scale, and how nearly it minimises J(f) = ‖f‖² − 2P_n f there.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct OneScaleFit {
+    /// The scale 1/ν.
+    pub scale: f64,
+    /// Whether the scale was chosen from the data.
+    pub scale_from_data: bool,
+    /// The duality gap. No mixture at this scale has a J that is lower by more than its upper end.
+    pub epsilon: Enclosure,
+    /// ‖f‖².
+    pub squared_norm: Enclosure,
+    /// J(f).
+    pub criterion: Enclosure,
+    /// The mixture, where it is not the estimate itself.
+    #[serde(rename = "one_scale_mixture", skip_serializing_if = "Option::is_none")]
+    pub mixture: Option<Mixture>,
+}
+
+/// The bound (7) on E‖f − f₀‖² − E ε over samples, if f₀ has the smoothness that was given.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct RiskBound {
+    /// The number of components allowed.
+    pub m: usize,
+    /// The order of smoothness.
+    pub alpha: Enclosure,
+    /// The kernel's absolute moment of order α.
+    #[serde(rename = "K1")]
+    pub k1: Enclosure,
+    /// The constant of smoothness.
+    #[serde(rename = "K2")]
+    pub k2: Enclosure,
+    /// ν*_m.
+    pub nu: Enclosure,
+    /// The coefficient of m^(−2α/(2α+1)).
+    #[serde(rename = "B1")]
+    pub b1: Enclosure,
+    /// The coefficient of m^(1/(2α+1))/√n.
+    #[serde(rename = "B2")]
+    pub b2: Enclosure,
+    /// The bound at the scale that was used.
+    pub bound: Enclosure,
+}
+
+impl RiskBound {
+    fn new(risk: &Risk, m: usize, n: f64, scale: Number) -> Self {
+        let bound = risk.bound(m, n, Interval::point(1.0) / scale.into());
+        let [alpha, k1, k2, nu, b1, b2, bound] =
+            [risk.alpha, risk.k1, risk.k2, risk.nu(m), risk.b1(), risk.b2(), bound].map(Enclosure::unpadded);
+        Self { m, alpha, k1, k2, nu, b1, b2, bound }
+    }
+}
+
+/// Turns a sample into a compact mixture, and proves how nearly its least-squares fit is optimal.
+///
+/// ```
+/// use mixcert::{Data, Estimation, Kernel, Mixture, estimate};
+///
+/// let truth = Mixture::new(Kernel::GAUSSIAN, [[0.7, 0.0, 1.0], [0.3, 3.0, 0.2]])?;
+/// let data = Data::new(truth.distribution()?.sample(2000, 1))?;
+/// let estimate = estimate(&data, &Estimation::default())?;
+/// assert!(estimate.fit.epsilon.hi() <= 1e-3 * estimate.fit.squared_norm.lo());
+/// assert!(estimate.mixture.components().len() <= 6);
+/// # Ok::<(), mixcert::Error>(())
+/// ```
+pub fn estimate(data: &Data, options: &Estimation) -> Result<Estimate> {
+    let (method, n) = (options.checked_method()?, data.source.n);
+    let kernel = options.kernel.clone().unwrap_or(Kernel::GAUSSIAN);
+    let density = Density::of_kernel(&kernel, Engine::Fast)?;
+    require_bounded(&density)?;
+    let support = options.support.as_deref().map(density_on).transpose()?;
+    let constant =
+        |name: &str, text: &str| text.parse::<Formula>().map_err(|error| Error::input(error).at(name));
+    let risk = match (&options.alpha, &options.k2) {
+        (Some(alpha), Some(k2)) => {
+            Some(Risk::new(&density, &constant("in alpha", alpha)?, &constant("in K2", k2)?)?)
+        }
+        _ => None,
+    };
+
+    let shape = crate::prover::shape(&kernel, &density);
+    let estimator = mixcert_fast::Estimator::new(&data.sample, &shape);
+    let m = options.components.unwrap_or(n.sqrt().ceil() as usize);
+    let (given_scale, most) = match (&risk, method) {
+        (Some(risk), _) => (Some(risk.nu(m.max(1)).midpoint().recip()), Some(m)),
+        (None, Estimator::Average) => (None, None),
+        (None, _) => (options.scale, options.components),
+    };
+    let least_squares = || {
+        let scale = given_scale.unwrap_or_else(|| estimator.best_scale());
+        estimator.least_squares(scale, most).map(|start| (scale, start)).map_err(Error::input)
+    };
+    let (start, ensemble) =
+        rayon::join(least_squares, || (method == Estimator::Average).then(|| estimator.ensemble()));
+    let (scale, start) = start?;
+    let one_scale = Mixture::new(kernel.clone(), start.components.iter().copied())?;
+    let (proved, average) = rayon::join(
+        || optimality(&one_scale.model, &density, &data.sample),
+        || ensemble.map(|ensemble| estimator.average(&ensemble, &start, options.components)),
+    );
+    let (proved, average) = (proved?, average.transpose().map_err(Error::input)?);
+    let (mixture, one_scale) = match average.filter(|rows| *rows != start.components) {
+        Some(rows) => (Mixture::new(kernel, rows)?, Some(one_scale)),
+        None => (one_scale, None),
+    };
+
+    let share = proved.gap.hi() / proved.squared_norm.lo();
+    let is_met = start.is_capped || (0.0..=PROMISED_EPSILON).contains(&share);
+    let outside = support.as_ref().map(|(_, target)| mass_outside(&mixture.model, &density, target));
+    let [epsilon, squared_norm, criterion] =
+        [proved.gap, proved.squared_norm, proved.criterion].map(Enclosure::unpadded);
+    let stated_scale = Number::new(scale)?;
+    Ok(Estimate {
+        format: "mixcert-estimate-1",
+        data: data.source.clone(),
+        method,
+        fit: OneScaleFit {
+            scale,
+            scale_from_data: given_scale.is_none(),
+            epsilon,
+            squared_norm,
+            criterion,
+            mixture: one_scale,
+        },
+        risk: risk
+            .filter(|_| !data.source.relative_weights)
+            .map(|risk| RiskBound::new(&risk, m, n, stated_scale)),
+        support: support.map(|(range, _)| range.to_string()),
+        mass_outside: outside.flatten().map(Enclosure::unpadded),
+        shortfall: (!is_met).then(|| {
+            format!("epsilon could be proved only below {share:.1e} of ||f||^2, not {PROMISED_EPSILON:e}")
+        }),
+        mixture,
+    })
+}
+
+/// Some density that lives on just this range, to measure the mass outside it by.
+fn density_on(text: &str) -> Result<(Range, Density)> {
+    let range: Range = text.parse()?;
+    let target = Target::Formula { formula: "1/(1+x^2)".parse()?, support: vec![range.clone()] };
+    Ok((range, Density::of_target(&target, Engine::Fast)?))
+}
+
+impl Estimate {
+    /// Writes the whole estimate to a `.json` file, or its mixture to a `.csv` file. `certify` reads either.
+    pub fn save(&self, file: &OutputFile) -> Result<()> {
+        match file.format {
+            Format::Json => file.write(&self.to_json()),
+            Format::Csv => self.mixture.save(file),
+        }
+    }
+}
+
+impl Report for Estimate {
+    fn outcome(&self) -> Outcome {
+        if self.shortfall.is_some() { Outcome::Undecided } else { Outcome::Done }
+    }
+}

@@ -1,0 +1,78 @@
+//! How a density is to be estimated.
+
+use std::str::FromStr;
+
+use mixcert_model::Kernel;
+use serde::Serialize;
+
+use crate::error::{Error, Result, refuse};
+
+/// The estimator.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Estimator {
+    /// The one-scale fit averaged with mixtures of free scales, and reduced to few components.
+    Average,
+    /// Least squares at one scale, which is given or chosen by an estimate of the risk.
+    OneScale,
+    /// Least squares with the m and ν of Theorem 3, which need α and K₂.
+    Paper,
+}
+
+impl FromStr for Estimator {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        match text.trim().to_lowercase().as_str() {
+            "average" => Ok(Self::Average),
+            "one-scale" => Ok(Self::OneScale),
+            "paper" => Ok(Self::Paper),
+            _ => refuse!("the method is `average`, `one-scale` or `paper`, not `{text}`"),
+        }
+    }
+}
+
+/// The options of [`estimate`](crate::estimate()). The default needs no tuning.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Estimation {
+    /// By default [`Estimator::Average`], or [`Estimator::OneScale`] with a scale or another kernel.
+    pub method: Option<Estimator>,
+    /// A bounded kernel, Gaussian by default.
+    pub kernel: Option<Kernel>,
+    /// The most components. For the paper's method the default is ⌈√n⌉.
+    pub components: Option<usize>,
+    /// The scale 1/ν of every component.
+    pub scale: Option<f64>,
+    /// For the paper's method: the α in ‖f₀(· − y) − f₀‖₂ ≤ K₂|y|^α, as a constant formula.
+    pub alpha: Option<String>,
+    /// For the paper's method: that K₂, as a constant formula.
+    pub k2: Option<String>,
+    /// A range such as `0,inf`, outside which the estimate's mass is reported. It does not change the estimate.
+    pub support: Option<String>,
+}
+
+impl Estimation {
+    /// The method, if the options suit it.
+    pub(super) fn checked_method(&self) -> Result<Estimator> {
+        let is_gaussian = self.kernel.as_ref().is_none_or(|kernel| *kernel == Kernel::GAUSSIAN);
+        let default =
+            if is_gaussian && self.scale.is_none() { Estimator::Average } else { Estimator::OneScale };
+        let method = self.method.unwrap_or(default);
+        match (method, self.alpha.is_some(), self.k2.is_some()) {
+            (Estimator::Average | Estimator::Paper, ..) if self.scale.is_some() => {
+                refuse!("--scale fixes one scale for every component, so it needs --method one-scale")
+            }
+            (Estimator::Average, ..) if !is_gaussian => {
+                refuse!("--method average has Gaussian components; other kernels take one-scale or paper")
+            }
+            (Estimator::Paper, true, true) | (Estimator::Average | Estimator::OneScale, false, false) => {
+                Ok(method)
+            }
+            (Estimator::Paper, ..) => {
+                refuse!("--method paper needs --alpha and --k2, the smoothness of the unknown density")
+            }
+            _ => refuse!("--alpha and --k2 set the scale of --method paper, and no other method uses them"),
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! The report of `estimate`.
+
+use std::fmt;
+
+use super::certificate::{mass, write_components};
+use super::{DIGITS, Table, at_most, rounded};
+use crate::decimal::{Round, significant};
+use crate::mixture::describe;
+use crate::{DataSource, Estimate, Estimator, one_line};
+
+impl fmt::Display for DataSource {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.relative_weights {
+            true => write!(formatter, "an effective {:.1} observations", self.n)?,
+            false => write!(formatter, "{} observations", self.n)?,
+        }
+        if let Some(column) = &self.column {
+            write!(formatter, " from the column `{}`", one_line(column))?;
+        }
+        if let Some(weights) = &self.weights {
+            let role = if self.relative_weights { "relative weights" } else { "counts" };
+            write!(formatter, ", with `{}` as {role}", one_line(weights))?;
+        }
+        match self.dropped {
+            0 => Ok(()),
+            1 => write!(formatter, "; 1 row with a missing value was dropped"),
+            rows => write!(formatter, "; {rows} rows with a missing value were dropped"),
+        }
+    }
+}
+
+impl fmt::Display for Estimate {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { fit, mixture, .. } = self;
+        let origin = match self.method {
+            Estimator::Paper => "that is 1/nu* of Theorem 3",
+            _ if fit.scale_from_data => "chosen by an estimate of the risk",
+            _ => "as given",
+        };
+        let scale = format!("the scale {}, {origin}", significant(fit.scale, DIGITS, Round::Nearest));
+        let mut table = Table::default();
+        table.entry("Data", &self.data);
+        let subject = if let Some(start) = &fit.mixture {
+            table.entry(
+                "Mixture",
+                format_args!(
+                    "{}, from an average of the one-scale fit and fits of free scales",
+                    describe(&mixture.model)
+                ),
+            );
+            table.entry("One-scale fit", format_args!("{} at {scale}", describe(&start.model)));
+            "the one-scale fit, not for the average"
+        } else {
+            table.entry("Mixture", format_args!("{} at {scale}", describe(&mixture.model)));
+            "this mixture"
+        };
+        let share = significant(fit.epsilon.hi() / fit.squared_norm.lo(), 2, Round::Up);
+        table.entry(
+            "Certified",
+            format_args!("epsilon = {} ({share} of ||f||^2) for {subject}:", at_most(fit.epsilon)),
+        );
+        table.entry("", "no mixture at that scale lowers ||f||^2 - 2 P_n f by more, on the exact data");
+        table.entry("Not certified", "the distance to the unknown density, which no sample can prove");
+        if let Some(risk) = &self.risk {
+            let [alpha, k2, b1, b2] = [risk.alpha, risk.k2, risk.b1, risk.b2].map(rounded);
+            table.entry(
+                "Bound (7)",
+                format_args!(
+                    "E ||f - f0||^2 <= {} + E epsilon, with m = {}, B1 = {b1} and B2 = {b2},",
+                    at_most(risk.bound),
+                    risk.m
+                ),
+            );
+            table.entry(
+                "",
+                format_args!("on average over samples, if the density has alpha = {alpha} and K2 = {k2}"),
+            );
+        } else if self.method == Estimator::Paper {
+            table.entry("Bound (7)", "does not hold for weighted observations");
+        }
+        if let Some((support, outside)) = self.support.as_ref().zip(self.mass_outside) {
+            table.entry(
+                "Support",
+                format_args!("the mass outside {} is {}", one_line(support), mass(outside)),
+            );
+        }
+        if let Some(shortfall) = &self.shortfall {
+            table.entry("Shortfall", shortfall);
+        }
+        write!(formatter, "{table}")?;
+        write_components(mixture, formatter)
+    }
+}

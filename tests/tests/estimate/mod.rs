@@ -1,0 +1,52 @@
+//! Theorem 3: estimating a density from data.
+
+mod accuracy;
+mod duality_gap;
+mod risk;
+mod tables;
+
+use mixcert::{Data, Estimate, Estimation, Estimator, Kernel, Mixture, Problem, certify, estimate};
+
+const NORMAL: [[f64; 3]; 1] = [[1.0, 0.0, 1.0]];
+const SKEWED_BIMODAL: [[f64; 3]; 2] = [[0.75, 0.0, 1.0], [0.25, 1.5, 1.0 / 3.0]];
+
+fn draw(kernel: &str, rows: &[[f64; 3]], n: usize, seed: u64) -> Vec<f64> {
+    Mixture::new(kernel.parse().unwrap(), rows.iter().copied())
+        .unwrap()
+        .distribution()
+        .unwrap()
+        .sample(n, seed)
+}
+
+fn with(change: impl FnOnce(&mut Estimation)) -> Estimation {
+    let mut options = Estimation::default();
+    change(&mut options);
+    options
+}
+
+fn one_scale(kernel: &str) -> Estimation {
+    with(|options| {
+        (options.method, options.kernel) = (Some(Estimator::OneScale), kernel.parse::<Kernel>().ok())
+    })
+}
+
+fn run(values: &[f64], options: &Estimation) -> Estimate {
+    estimate(&Data::new(values.to_vec()).unwrap(), options).unwrap()
+}
+
+fn rows(mixture: &Mixture) -> Vec<[f64; 3]> {
+    mixture
+        .components()
+        .iter()
+        .map(|part| part.as_univariate().unwrap().map(|number| number.value()))
+        .collect()
+}
+
+/// ‖mixture − target‖², from the certified error.
+fn squared_error(mixture: &Mixture, target: &str) -> f64 {
+    certify(mixture, &Problem::new(target.parse().unwrap())).unwrap().error.hi().powi(2)
+}
+
+fn epsilon_share(estimate: &Estimate) -> f64 {
+    estimate.fit.epsilon.hi() / estimate.fit.squared_norm.lo()
+}
