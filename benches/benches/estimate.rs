@@ -1,0 +1,40 @@
+//! Estimating a density: sorting the data, choosing the scale, fitting, and proving ε.
+
+use criterion::{BenchmarkId, Criterion, SamplingMode, Throughput, criterion_group, criterion_main};
+use mixcert::{Data, Estimation, Estimator, Mixture, estimate};
+
+fn draw(name: &str, n: usize) -> Vec<f64> {
+    let sample = |kernel: &str, rows: Vec<[f64; 3]>| {
+        Mixture::new(kernel.parse().unwrap(), rows).unwrap().distribution().unwrap().sample(n, 1)
+    };
+    match name {
+        "claw" => sample(
+            "gaussian",
+            (0..5).map(|k| [0.1, f64::from(k) / 2.0 - 1.0, 0.1]).chain([[0.5, 0.0, 1.0]]).collect(),
+        ),
+        "lognormal" => draw("gaussian", n).into_iter().map(f64::exp).collect(),
+        kernel => sample(kernel, vec![[1.0, 0.0, 1.0]]),
+    }
+}
+
+fn estimates(criterion: &mut Criterion) {
+    let mut group = criterion.benchmark_group("estimate");
+    group.sample_size(10).sampling_mode(SamplingMode::Flat);
+    let mut one_scale = Estimation::default();
+    one_scale.method = Some(Estimator::OneScale);
+    let sizes = [1000, 100_000, 1_000_000, 10_000_000].map(|n| ("claw", n));
+    for (name, n) in
+        sizes.into_iter().chain(["gaussian", "laplace", "lognormal", "cauchy"].map(|name| (name, 1_000_000)))
+    {
+        let values = draw(name, n);
+        group.throughput(Throughput::Elements(n as u64));
+        for (method, options) in [("average", &Estimation::default()), ("one-scale", &one_scale)] {
+            group.bench_function(BenchmarkId::new(format!("{method}/{name}"), n), |bencher| {
+                bencher.iter(|| estimate(&Data::new(values.clone()).unwrap(), options).unwrap());
+            });
+        }
+    }
+}
+
+criterion_group!(benches, estimates);
+criterion_main!(benches);
