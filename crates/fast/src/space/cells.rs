@@ -17,6 +17,8 @@ pub(super) struct Cells {
     factor: f64,
     /// The least box around the cells. The formula may go on beyond it, but the density does not.
     hull: Region,
+    /// The cells, with their masses.
+    pub weighed: Vec<(Region, f64)>,
     boxes: Vec<Region>,
     shares: Shares,
 }
@@ -41,18 +43,19 @@ impl Cells {
             let mass = region.iter().fold(factor * formula.at(&centre), |mass, [lo, hi]| mass * (hi - lo));
             (region, finite(mass))
         };
-        let cut = |cell: &Region| {
-            let mass: f64 = divided(cell, 2).map(|region| weigh(region).1).sum();
+        let with_mass = |cell: &Region| (cell.clone(), divided(cell, 2).map(|region| weigh(region).1).sum());
+        let weighed: Vec<(Region, f64)> = cells.par_iter().map(with_mass).collect();
+        let cut = |(cell, mass): &(Region, f64)| {
             let cuts = (mass.min(1.0) * BOXES).powf((cell.len() as f64).recip()).ceil() as usize;
-            let least = if mass > 1e-6 { 3 } else { 1 };
+            let least = if *mass > 1e-6 { 3 } else { 1 };
             divided(cell, cuts.max(least)).map(weigh).filter(|(_, mass)| *mass > 0.0).collect::<Vec<_>>()
         };
-        let (boxes, masses): (Vec<Region>, Vec<f64>) = cells.par_iter().flat_map_iter(cut).unzip();
+        let (boxes, masses): (Vec<Region>, Vec<f64>) = weighed.par_iter().flat_map_iter(cut).unzip();
         let join = |hull: Region, cell: &Region| {
             hull.iter().zip(cell).map(|(a, b)| [a[0].min(b[0]), a[1].max(b[1])]).collect()
         };
         let hull = cells.iter().fold(cells.first()?.clone(), join);
-        Some(Self { formula: formula.clone(), factor, hull, boxes, shares: Shares::new(masses)? })
+        Some(Self { formula: formula.clone(), factor, hull, weighed, boxes, shares: Shares::new(masses)? })
     }
 
     pub fn at(&self, point: &[f64]) -> f64 {

@@ -7,6 +7,7 @@ use mixcert_model::NamedKernel::{self, *};
 use mixcert_model::{Field, Spread};
 
 use crate::fields::*;
+use crate::support::{LINE, profile_of};
 
 const AROUND_THE_BANANA: [[f64; 2]; 2] = [[-7.0, 7.0], [-8.0, 30.0]];
 
@@ -86,6 +87,26 @@ fn a_light_narrow_correlated_peak_far_away_is_found() {
         [&fit.mixture, &target].map(|mixture| Distribution::new(mixture).unwrap().pdf(&peak.1));
     assert_near(found[0], expected[0], 1e-3);
     assert!(fit.estimated_error < 1e-4, "{}", fit.estimated_error);
+}
+
+/// Each peak has too little mass for any draw to land in it, and rules the L² norm.
+#[test]
+fn a_light_peak_is_found_in_every_kind_of_target() {
+    let formula = "dnorm(x1)*dnorm(x2)+1e-5*dnorm(x1,7,1e-4)*dnorm(x2,7,1e-4)";
+    let Field::Cells { formula, factor, cells: mut both } = cells(formula, [[-6.0, 6.0]; 2]) else {
+        unreachable!()
+    };
+    let Field::Cells { cells: peak, .. } = cells("x1*x2", [[6.999, 7.001]; 2]) else { unreachable!() };
+    both.extend(peak);
+    let spiked = profile_of("dnorm(x)+1e-5*dnorm(x,7,1e-9)", &[-9.0, 7.0 - 1e-8, 7.0, 7.0 + 1e-8, 9.0]);
+    for (target, point, height) in [
+        (Field::Cells { formula, factor, cells: both }, [7.0, 7.0], 1e3),
+        (Field::Product(vec![spiked, profile_of("dnorm(x)", &LINE)]), [7.0, 0.0], 1e4),
+        (radial("exp(-x^2/2)+1e3*exp(-x/1e-4)", &[0.0; 2]), [1e-4, 0.0], 1e3 / std::f64::consts::E),
+    ] {
+        let fit = gaussians(&target, 2, 2.0, Form::Axes);
+        assert_near(Distribution::new(&fit.mixture).unwrap().pdf(&point)[0], height / TAU, 0.25);
+    }
 }
 
 #[test]

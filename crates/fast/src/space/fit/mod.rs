@@ -6,6 +6,7 @@
 mod descent;
 mod exact;
 mod gaussians;
+mod landmarks;
 mod layout;
 mod moves;
 mod nodes;
@@ -19,7 +20,7 @@ use nalgebra::DVector;
 
 use self::descent::{State, descend};
 use self::layout::Layout;
-use self::problem::Problem;
+use self::problem::{Problem, Sites};
 use self::search::Search;
 use super::bell::Bell;
 use super::part::Part;
@@ -130,7 +131,7 @@ fn solve(source: &Source, bell: &Bell, layout: Layout, p: f64, m: usize, progres
         parts = Search::new(&problem).settle(parts, 12).parts;
     }
     if problem.is_sampled() {
-        problem.sample(4 * problem.heights.len());
+        problem.draws = Sites::new(source, source.draws(4 * problem.draws.heights.len()));
         return descend(&problem, parts, 15, 3e-3);
     }
     descend(&problem, parts, if layout.is_concentric { 1000 } else { 60 }, 1e-5)

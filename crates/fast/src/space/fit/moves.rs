@@ -6,8 +6,8 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::SliceRandom;
 
 use super::gaussians::affinity;
-use super::problem::Problem;
-use super::starts::borrowed;
+use super::problem::{Problem, Sites};
+
 use crate::space::Form;
 use crate::space::part::{self, Part, normalised};
 use crate::space::points::Shares;
@@ -22,45 +22,39 @@ fn amplitude(problem: &Problem, part: &Part) -> f64 {
     part.weight * (part.log_volume() * (problem.p.recip() - 1.0)).exp()
 }
 
-/// Up to `count` of the points, each of the given mass, by the error that the parts' shortfall causes there.
+/// Up to `count` sites, by the error that the parts' shortfall causes around them. Each stands for its `mass`.
 fn starved(
     problem: &Problem,
     parts: &[Part],
-    sites: &Sites,
+    (sites, mass): (&Sites, &dyn Fn(usize) -> f64),
     count: usize,
     random: &mut Random,
 ) -> Vec<usize> {
-    let values = part::density(problem.bell, parts, sites.rows);
-    let need = |((value, height), mass): ((f64, &f64), f64)| {
-        mass * (1.0 - value / height).max(0.0) * height.powf(problem.p.min(2.0) - 1.0)
+    problem.spend(sites.rows.len() * parts.len() * 2);
+    let need = |(index, (value, height)): (usize, (f64, &f64))| {
+        let shortfall = (height - value).max(0.0);
+        if shortfall > 0.0 { mass(index) / height * shortfall.powf(problem.p.min(2.0)) } else { 0.0 }
     };
-    let masses = (0..).map(|index| sites.masses.get(index).copied().unwrap_or(1.0));
-    let shares = Shares::new(values.into_iter().zip(sites.heights).zip(masses).map(need));
+    let values = part::density(problem.bell, parts, &sites.rows);
+    let shares = Shares::new(values.into_iter().zip(&sites.heights).enumerate().map(need));
     let mut picks = shares.map_or(Vec::new(), |shares| shares.spread(count, random.random()));
     picks.dedup();
     picks
 }
 
-/// Points by rows, the target's values there, and the mass that each stands for unless all are alike.
-struct Sites<'a> {
-    rows: &'a [f64],
-    heights: &'a [f64],
-    masses: &'a [f64],
-}
-
-/// Resized copies of the parts, parts where the target is short of mass, and the target's own components.
+/// Resized copies of the parts, parts where the target is short of mass, and landmarks.
 fn candidates(problem: &Problem, parts: &[Part], count: usize, random: &mut Random) -> Vec<Part> {
     let resize = |part: &Part| [0.15, 0.4, 0.7, 1.5, 3.0].map(|ratio| part.widened(ratio));
     let mut candidates: Vec<Part> = parts.iter().flat_map(resize).collect();
     if problem.layout.is_concentric {
+        candidates.extend(problem.landmarks.iter().step_by(1 + problem.landmarks.len() / 64).cloned());
         return candidates;
     }
     candidates.shuffle(random);
     candidates.truncate(count / 2);
     let d = problem.bell.dimension;
-    let draws = Sites { rows: &problem.draws, heights: &problem.heights, masses: &[] };
-    for index in starved(problem, parts, &draws, count, random) {
-        let location = DVector::from_column_slice(&problem.draws[index * d..][..d]);
+    for index in starved(problem, parts, (&problem.draws, &|_| 1.0), count, random) {
+        let location = DVector::from_column_slice(&problem.draws.rows[index * d..][..d]);
         let remoteness = |part: &&Part| {
             let z = part.factor.solve_lower_triangular_unchecked(&(&location - &part.location));
             z.norm_squared() / 2.0 + part.log_volume()
@@ -71,15 +65,18 @@ fn candidates(problem: &Problem, parts: &[Part], count: usize, random: &mut Rand
         // The second is as high as the target, so it is narrow in a narrow peak.
         let weight = 10.0_f64.powf(-2.0 * random.random::<f64>()) / parts.len() as f64;
         let excess =
-            Part { weight, ..nearest.clone() }.log_height(problem.bell) - problem.heights[index].ln();
+            Part { weight, ..nearest.clone() }.log_height(problem.bell) - problem.draws.heights[index].ln();
         let ratio = if random.random() { random.random_range(0.4..1.0) } else { (excess / d as f64).exp() };
         candidates.push(Part { location, ..nearest.widened(ratio.clamp(1e-12, 1e3)) });
     }
-    let own = borrowed(problem);
-    let rows: Vec<f64> = own.iter().flat_map(|part| part.location.iter().copied()).collect();
-    let masses: Vec<f64> = own.iter().map(|part| part.weight).collect();
-    let centres = Sites { rows: &rows, heights: &problem.source.density(&rows), masses: &masses };
-    candidates.extend(starved(problem, parts, &centres, count, random).into_iter().map(|i| own[i].clone()));
+    let picks = starved(
+        problem,
+        parts,
+        (&problem.marked, &|index| problem.landmarks[index].weight),
+        count / 2,
+        random,
+    );
+    candidates.extend(picks.into_iter().map(|index| problem.landmarks[index].clone()));
     candidates
 }
 

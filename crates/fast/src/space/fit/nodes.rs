@@ -17,17 +17,17 @@ pub(super) struct Nodes {
 impl Nodes {
     /// Draws of the target and of each part, a little widened. A weight is the reciprocal of their joint density.
     pub fn scattered(problem: &Problem, parts: &[Part]) -> Self {
-        let (d, count) = (problem.bell.dimension, problem.heights.len());
+        let (d, count) = (problem.bell.dimension, problem.draws.heights.len());
         let each = (count / parts.len()).max(count / 32).next_multiple_of(TILE);
         let widen = |part: &Part| Part { weight: each as f64, ..part.widened(1.0 + 0.6 / d as f64) };
         let proposals: Vec<Part> = parts.iter().map(widen).collect();
-        let mut rows = problem.draws.clone();
+        let mut rows = problem.draws.rows.clone();
         for (index, proposal) in proposals.iter().enumerate() {
             let mut draws = problem.bell.draws(each, index + 1);
             draws.chunks_mut(d).for_each(|point| proposal.place(point));
             rows.extend(draws);
         }
-        let target = [&problem.heights[..], &problem.source.density(&rows[count * d..])].concat();
+        let target = [&problem.draws.heights[..], &problem.source.density(&rows[count * d..])].concat();
         let weight = |(spread, height): (f64, &f64)| match spread + height * count as f64 {
             density if density > 1e-280 => density.recip(),
             _ => 0.0,

@@ -6,6 +6,7 @@ use nalgebra::{DMatrix, DVector};
 
 use super::exact::Exact;
 use super::gaussians;
+use super::landmarks::landmarks;
 use super::layout::Layout;
 use super::rule::Rule;
 use crate::space::Form;
@@ -26,14 +27,28 @@ pub(super) struct Slope {
     pub gradient: DVector<f64>,
 }
 
+/// Points by rows, and the target's values there.
+pub(super) struct Sites {
+    pub rows: Vec<f64>,
+    pub heights: Vec<f64>,
+}
+
+impl Sites {
+    pub fn new(source: &Source, rows: Vec<f64>) -> Self {
+        Self { heights: source.density(&rows), rows }
+    }
+}
+
 pub(super) struct Problem<'a> {
     pub source: &'a Source,
     pub bell: &'a Bell,
     pub layout: Layout,
     pub p: f64,
-    /// Evenly spread draws of the target by rows, and its values there.
-    pub draws: Vec<f64>,
-    pub heights: Vec<f64>,
+    /// Evenly spread draws of the target.
+    pub draws: Sites,
+    pub landmarks: Vec<Part>,
+    /// The landmarks' locations.
+    pub marked: Sites,
     /// A loss below which only rounding is left.
     pub floor: f64,
     exact: Option<Exact>,
@@ -46,7 +61,10 @@ impl<'a> Problem<'a> {
         let exact = match &source.kind {
             _ if p != 2.0 || !bell.is_gaussian() || layout.is_concentric => None,
             Kind::Mixture(mixture) if mixture.bell.is_gaussian() => {
-                Some(Exact::gaussians(&own_parts(source)))
+                let ratios = source.units.map(f64::recip);
+                let parts: Vec<Part> =
+                    mixture.parts.iter().map(|part| part.clone().stretched(&ratios)).collect();
+                Some(Exact::gaussians(&parts))
             }
             Kind::Product(profiles) if layout.form != Form::Covariance => {
                 let rescaled =
@@ -55,20 +73,14 @@ impl<'a> Problem<'a> {
             }
             _ => None,
         };
-        let (draws, heights, work) = (Vec::new(), Vec::new(), AtomicUsize::new(0));
-        let mut problem = Self { source, bell, layout, p, draws, heights, floor: 0.0, exact, work };
-        problem.sample(if bell.dimension == 2 { 2048 } else { 8192 });
-        let mut heights = problem.heights.clone();
+        let draws = Sites::new(source, source.draws(if bell.dimension == 2 { 2048 } else { 4096 }));
+        let mut heights = draws.heights.clone();
         heights.sort_by(f64::total_cmp);
         let typical = heights[heights.len() / 2].powf(2.0 - 2.0 / p);
-        problem.floor = problem.exact.as_ref().map_or(1e-15 * typical, |exact| 1e-14 * exact.square);
-        problem
-    }
-
-    /// Sets the number of the target's draws, which is about half of the nodes.
-    pub fn sample(&mut self, count: usize) {
-        self.draws = self.source.draws(count);
-        self.heights = self.source.density(&self.draws);
+        let floor = exact.as_ref().map_or(1e-15 * typical, |exact| 1e-14 * exact.square);
+        let landmarks = landmarks(source, bell, layout.form);
+        let marked = Sites::new(source, landmarks.iter().flat_map(|part| &part.location).copied().collect());
+        Self { source, bell, layout, p, draws, landmarks, marked, floor, exact, work: AtomicUsize::new(0) }
     }
 
     pub fn spend(&self, work: usize) {
@@ -91,13 +103,6 @@ impl<'a> Problem<'a> {
             None => Measure::Rule(self, Rule::new(self, &[current, others].concat(), current)),
         }
     }
-}
-
-/// The components of a target that is a mixture, in the search's units.
-pub(super) fn own_parts(source: &Source) -> Vec<Part> {
-    let Kind::Mixture(mixture) = &source.kind else { return Vec::new() };
-    let ratios = source.units.map(f64::recip);
-    mixture.parts.iter().map(|part| part.clone().stretched(&ratios)).collect()
 }
 
 pub(super) enum Measure<'a> {

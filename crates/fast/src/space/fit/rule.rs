@@ -9,7 +9,7 @@ use super::nodes::Nodes;
 use super::problem::{Problem, Slope};
 use crate::greedy::power::power;
 use crate::space::part::{self, Part};
-use crate::space::points::{TILE, Tile, ZEROS, dot, numbers, tile, tiled};
+use crate::space::points::{TILE, Tile, ZEROS, dot, tile, tiled};
 
 /// Tiles are summed in runs of this many, whatever the number of threads.
 const RUN: usize = 32;
@@ -171,7 +171,9 @@ impl Rule {
             for group in local.active.chunk_by(|a, b| a / span == b / span) {
                 let weighted = columns.by_ref().take(size * group.len());
                 let weighted: Vec<Tile> = weighted.map(|column| tile(|i| column[i] * roots[i])).collect();
-                let jacobian = DMatrix::from_iterator(TILE, weighted.len(), numbers(&weighted));
+                let entries: Vec<[f64; 4]> =
+                    weighted.as_flattened().iter().map(|four| four.to_array()).collect();
+                let jacobian = DMatrix::from_vec(TILE, weighted.len(), entries.into_flattened());
                 let product = jacobian.transpose() * jacobian;
                 for (i, left) in group.iter().enumerate() {
                     for (j, right) in group[..=i].iter().enumerate() {

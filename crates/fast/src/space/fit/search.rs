@@ -5,8 +5,9 @@ use rand::{RngExt, SeedableRng};
 use super::descent::{State, descend};
 use super::moves::{Random, inserted, reduced, split};
 use super::problem::Problem;
-use super::starts::{borrowed, clustered};
+use super::starts::clustered;
 use crate::space::part::{Part, normalised};
+use crate::space::source::Kind;
 
 /// The work that exchanges may take: about two seconds of one core.
 const EXCHANGE_WORK: f64 = 2e9;
@@ -29,9 +30,9 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// The ratio of two losses. Scattered nodes favour the mixture that was fitted on them, so both get new ones.
+    /// The ratio of two losses. A mixture's own nodes flatter it, and miss the light peaks that it misses.
     fn ratio(&self, trial: &State, best: &State) -> f64 {
-        if !self.problem.is_sampled() || trial.loss > 1.3 * best.loss {
+        if !self.problem.is_sampled() {
             return trial.loss / best.loss;
         }
         let measure = self.problem.measure(&best.parts, &trial.parts);
@@ -68,10 +69,10 @@ impl<'a> Search<'a> {
     /// The best of the starts, with up to m parts.
     pub fn start(&mut self, m: usize, progress: &dyn Fn(usize)) -> State {
         let problem = self.problem;
-        let mut own = borrowed(problem);
-        own.sort_by(|a, b| b.weight.total_cmp(&a.weight));
         let mut guesses = Vec::new();
-        if (1..=4 * m).contains(&own.len()) {
+        if matches!(problem.source.kind, Kind::Mixture(_)) && problem.landmarks.len() <= 4 * m {
+            let mut own = problem.landmarks.clone();
+            own.sort_by(|a, b| b.weight.total_cmp(&a.weight));
             own.truncate(m);
             guesses.push(normalised(own));
         }

@@ -4,16 +4,15 @@ use nalgebra::{DMatrix, DVector};
 use rand::RngExt;
 
 use super::moves::Random;
-use super::problem::{Problem, own_parts};
+use super::problem::Problem;
 use crate::space::part::{Part, normalised};
 use crate::space::points::Shares;
-use crate::space::source::Kind;
 
 /// One part for each of up to m clusters of the target's draws, by k-means from scattered seeds.
 pub(super) fn clustered(problem: &Problem, m: usize, random: &mut Random) -> Vec<Part> {
     let d = problem.bell.dimension;
     // The far draws of a heavy tail would rule every covariance.
-    let mut points: Vec<(&[f64], &f64)> = problem.draws.chunks(d).zip(&problem.heights).collect();
+    let mut points: Vec<(&[f64], &f64)> = problem.draws.rows.chunks(d).zip(&problem.draws.heights).collect();
     points.sort_by(|a, b| b.1.total_cmp(a.1));
     let points: Vec<&[f64]> = points[..points.len() * 97 / 100].iter().map(|(point, _)| *point).collect();
     let gap = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| (a - b) * (a - b)).sum::<f64>();
@@ -57,15 +56,4 @@ pub(super) fn clustered(problem: &Problem, m: usize, random: &mut Random) -> Vec
     };
     let clusters = (0..m).map(|label| cluster(&labels, label));
     normalised(clusters.filter(|members| members.ncols() > d).map(part).collect())
-}
-
-/// The components of a target that is a mixture, in the form and at the width of the fit's own.
-pub(super) fn borrowed(problem: &Problem) -> Vec<Part> {
-    let Kind::Mixture(mixture) = &problem.source.kind else { return Vec::new() };
-    let ratio = (mixture.bell.width() / problem.bell.width()).powi(2);
-    let adapt = |part: Part| {
-        let covariance = part.covariance() * ratio;
-        Part::with_covariance(part.weight, part.location, covariance, problem.layout.form)
-    };
-    own_parts(problem.source).into_iter().map(adapt).collect()
 }

@@ -1,0 +1,63 @@
+//! Parts that mark the target's features, however little mass these hold. Draws would miss the light ones.
+
+use mixcert_model::{Piece, Profile};
+use nalgebra::{DMatrix, DVector};
+
+use crate::space::Form;
+use crate::space::bell::Bell;
+use crate::space::part::Part;
+use crate::space::points::{Shares, lattice};
+use crate::space::source::{Kind, Source};
+
+/// Each has about the place, the size and the mass of a feature. Those of a mixture are its components.
+pub(super) fn landmarks(source: &Source, bell: &Bell, form: Form) -> Vec<Part> {
+    let (d, mut width) = (source.dimension(), 1.0);
+    let parts = match &source.kind {
+        Kind::Mixture(mixture) => {
+            width = mixture.bell.width();
+            mixture.parts.clone()
+        }
+        Kind::Product(profiles) => of_product(profiles),
+        Kind::Radial { distance, .. } => {
+            let around = |piece: &Piece| in_box(piece.mass(), &vec![[-piece.hi, piece.hi]; d]);
+            let mut parts: Vec<Part> = distance.pieces.iter().map(around).collect();
+            parts.dedup_by(|outer, inner| outer.factor[0] < 1.9 * inner.factor[0]);
+            parts
+        }
+        Kind::Cells(cells) => {
+            let centred = |part: Part| Part { location: part.location - &source.origin, ..part };
+            cells.weighed.iter().map(|(cell, mass)| centred(in_box(*mass, cell))).collect()
+        }
+    };
+    let ratios = source.units.map(f64::recip);
+    let adapt = |part: Part| {
+        let part = part.stretched(&ratios).widened(width / bell.width());
+        Part::with_covariance(part.weight, part.location.clone(), part.covariance(), form)
+    };
+    parts.into_iter().filter(|part| part.weight > 1e-14).map(adapt).collect()
+}
+
+fn in_box(weight: f64, sides: &[[f64; 2]]) -> Part {
+    let location = DVector::from_fn(sides.len(), |a, _| sides[a][0].midpoint(sides[a][1]));
+    let scales = DVector::from_fn(sides.len(), |a, _| (sides[a][1] - sides[a][0]) / 2.0);
+    Part { weight, location, factor: DMatrix::from_diagonal(&scales) }
+}
+
+/// Boxes with one piece of each factor as a side. A piece is as likely as its L² norm is large.
+fn of_product(profiles: &[Profile]) -> Vec<Part> {
+    let norm = |piece: &Piece| piece.mass().max(0.0) / (piece.hi - piece.lo).sqrt();
+    let shares = profiles.iter().map(|profile| Shares::new(profile.pieces.iter().map(norm)));
+    let Some(shares) = shares.collect::<Option<Vec<_>>>() else { return Vec::new() };
+    let d = profiles.len();
+    let uniform = lattice(1024, 0, [d, d], |uniform, row| row.copy_from_slice(uniform));
+    let part = |uniform: &[f64]| {
+        let pieces = (0..d).map(|a| &profiles[a].pieces[shares[a].pick(uniform[a])]);
+        let sides: Vec<[f64; 2]> = pieces.map(|piece| [piece.lo, piece.hi]).collect();
+        in_box(1.0, &sides)
+    };
+    // A box stands for its mass over its chance, which goes as the root of its volume.
+    let mut parts: Vec<Part> = uniform.chunks(d).map(part).collect();
+    let largest = parts.iter().map(Part::log_volume).fold(f64::MIN, f64::max);
+    parts.iter_mut().for_each(|part| part.weight = ((part.log_volume() - largest) / 2.0).exp());
+    parts
+}
