@@ -4,4 +4,5 @@ mod estimate;
 mod fast_within_enclosures;
 mod fits;
 mod greedy;
+mod space;
 mod three_way;

@@ -7,6 +7,7 @@ use mixcert_model::NamedKernel::{self, *};
 use mixcert_model::{Formula, Kernel, Piece, Profile};
 use wide::f64x4;
 
+use super::falling::falling;
 use super::points::{Tile, lattice};
 use super::{MAX_DIMENSION, SearchError};
 use crate::Cumulative;
@@ -103,13 +104,13 @@ impl Bell {
         let distance = || square.max(f64x4::splat(1e-300)).sqrt();
         let rest = 1.0 - square;
         match &self.curve {
-            Curve::Named(Gaussian) => [(square * -0.5).exp(); 2],
+            Curve::Named(Gaussian) => [falling(square * 0.5); 2],
             Curve::Named(Laplace) => {
-                let value = (-distance()).exp();
+                let value = falling(distance());
                 [value, value / distance()]
             }
             Curve::Named(Logistic) => {
-                let fall = (-distance()).exp();
+                let fall = falling(distance());
                 let value = fall / ((1.0 + fall) * (1.0 + fall));
                 [value, value * (1.0 - fall) / ((1.0 + fall) * distance())]
             }
@@ -149,7 +150,11 @@ impl Bell {
     }
 
     pub fn values(&self, squares: &mut Tile) {
-        squares.iter_mut().for_each(|square| *square = self.value(*square));
+        match self.curve {
+            // The commonest case, with the choice of a curve outside the loop.
+            Curve::Named(Gaussian) => squares.iter_mut().for_each(|square| *square = falling(*square * 0.5)),
+            _ => squares.iter_mut().for_each(|square| *square = self.value(*square)),
+        }
     }
 
     /// The logarithm of the curve, which stays accurate where a named one underflows.
@@ -158,7 +163,7 @@ impl Bell {
         match self.curve {
             Curve::Named(Gaussian) => square * -0.5,
             Curve::Named(Laplace) => -square.sqrt(),
-            Curve::Named(Logistic) => -square.sqrt() - 2.0 * (1.0 + (-square.sqrt()).exp()).ln(),
+            Curve::Named(Logistic) => -square.sqrt() - 2.0 * (1.0 + falling(square.sqrt())).ln(),
             Curve::Named(Cauchy) => (1.0 + square).ln() * (-0.5 * (self.dimension + 1) as f64),
             _ => self.value(square).to_array().map(f64::ln).into(),
         }

@@ -6,8 +6,10 @@ use rayon::prelude::*;
 use super::bell::finite;
 use super::points::Shares;
 
-/// A box holds about one part in this many of the mass, or less.
-const BOXES: f64 = 32768.0;
+/// A box with more mass is cut again.
+const BOX_MASS: f64 = 1e-4;
+/// That ends once a cell has this many, which only a formula with a pole would reach.
+const MAX_BOXES: usize = 1 << 17;
 
 type Region = Vec<[f64; 2]>;
 
@@ -17,7 +19,7 @@ pub(super) struct Cells {
     factor: f64,
     /// The least box around the cells. The formula may go on beyond it, but the density does not.
     hull: Region,
-    /// The cells, with their masses.
+    /// The heaviest part of each cell, with the mass of the whole.
     pub weighed: Vec<(Region, f64)>,
     boxes: Vec<Region>,
     shares: Shares,
@@ -43,14 +45,25 @@ impl Cells {
             let mass = region.iter().fold(factor * formula.at(&centre), |mass, [lo, hi]| mass * (hi - lo));
             (region, finite(mass))
         };
-        let with_mass = |cell: &Region| (cell.clone(), divided(cell, 2).map(|region| weigh(region).1).sum());
-        let weighed: Vec<(Region, f64)> = cells.par_iter().map(with_mass).collect();
-        let cut = |(cell, mass): &(Region, f64)| {
-            let cuts = (mass.min(1.0) * BOXES).powf((cell.len() as f64).recip()).ceil() as usize;
-            let least = if *mass > 1e-6 { 3 } else { 1 };
-            divided(cell, cuts.max(least)).map(weigh).filter(|(_, mass)| *mass > 0.0).collect::<Vec<_>>()
+        let cut = |cell: &Region| {
+            let mut pending: Vec<(Region, f64)> = divided(cell, 6 - cell.len().min(4)).map(weigh).collect();
+            let total: f64 = pending.iter().map(|(_, mass)| mass).sum();
+
+            let heaviest =
+                pending.iter().max_by(|a, b| a.1.total_cmp(&b.1)).map(|(part, _)| (part.clone(), total));
+            let mut boxes = Vec::new();
+            while let Some((region, mass)) = pending.pop().filter(|_| total > 1e-9) {
+                if mass > BOX_MASS && boxes.len() < MAX_BOXES {
+                    pending.extend(divided(&region, 2).map(weigh));
+                } else if mass > 0.0 {
+                    boxes.push((region, mass));
+                }
+            }
+            (heaviest, boxes)
         };
-        let (boxes, masses): (Vec<Region>, Vec<f64>) = weighed.par_iter().flat_map_iter(cut).unzip();
+        let (weighed, boxes): (Vec<_>, Vec<_>) = cells.par_iter().map(cut).unzip();
+        let weighed = weighed.into_iter().flatten().collect();
+        let (boxes, masses): (Vec<Region>, Vec<f64>) = boxes.into_iter().flatten().unzip();
         let join = |hull: Region, cell: &Region| {
             hull.iter().zip(cell).map(|(a, b)| [a[0].min(b[0]), a[1].max(b[1])]).collect()
         };

@@ -53,7 +53,10 @@ impl<'a> Correlation<'a> {
     #[inline]
     pub fn values(&self, squares: &mut Tile) {
         match self {
-            Self::Stable(bell, ratio) => squares.iter_mut().for_each(|x| *x = bell.value(*x * *ratio)),
+            Self::Stable(bell, ratio) => {
+                squares.iter_mut().for_each(|square| *square *= *ratio);
+                bell.values(squares);
+            }
             Self::Table(values, step) => {
                 for square in squares {
                     let position = (square.sqrt() * step.recip()).min(f64x4::splat(STEPS as f64));

@@ -8,6 +8,7 @@ use wide::f64x4;
 
 use super::SearchError;
 use super::bell::{Bell, Sampler};
+use super::falling::falling;
 use super::part::{self, Part, normalised, over_rows};
 use super::points::{Shares, ZEROS, tile};
 
@@ -57,7 +58,7 @@ impl Distribution {
             for (part, &height) in self.parts.iter().zip(&heights) {
                 for ((peak, sum), square) in peaks.iter_mut().zip(&mut sums).zip(part.whiten(points, z)) {
                     let term = self.bell.log_value(square) + height;
-                    let ratio = (-(term - *peak).abs()).exp();
+                    let ratio = falling((term - *peak).abs());
                     *sum = term.simd_gt(*peak).select(sum.mul_add(ratio, f64x4::ONE), *sum + ratio);
                     *peak = peak.max(term);
                 }

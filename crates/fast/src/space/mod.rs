@@ -4,6 +4,7 @@ mod bell;
 mod cells;
 mod correlation;
 mod distribution;
+mod falling;
 mod fit;
 mod greedy;
 mod part;

@@ -12,6 +12,7 @@ use super::gaussians::{Bank, Overlap};
 use super::layout::Layout;
 use super::problem::Slope;
 use crate::gauss_legendre;
+use crate::space::falling::falling;
 use crate::space::part::Part;
 use crate::table::horner;
 
@@ -106,7 +107,7 @@ fn product_overlap(profiles: &[Profile], part: &Part) -> Overlap {
                 ((ends[1] - ends[0]) / (2.5 * scale)).ceil() as usize,
                 |x, weight, value| {
                     let z = (x - centre) / scale;
-                    let term = weight * value * (z * z * -0.5).exp();
+                    let term = weight * value * falling(z * z * 0.5);
                     sums = [sums[0] + term, sums[1] + term * z, sums[2] + term * (z * z - 1.0)];
                 },
             );

@@ -7,6 +7,7 @@ use nalgebra::{DMatrix, DVector};
 use wide::f64x4;
 
 use super::layout::{Layout, Term};
+use crate::space::falling::falling;
 use crate::space::part::Part;
 
 /// The inner products of a function with a Gaussian of mass 1 times 1, z and zzᵀ − I, in its own frame z.
@@ -100,7 +101,7 @@ impl Bank {
             if square.simd_gt(f64x4::splat(100.0)).all() {
                 continue;
             }
-            value *= (square * -0.5).exp();
+            value *= falling(square * 0.5);
             mass += value;
             // The factor's inverse, in place.
             for a in 0..d {

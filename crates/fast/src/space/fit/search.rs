@@ -4,9 +4,9 @@ use rand::{RngExt, SeedableRng};
 
 use super::descent::{State, descend};
 use super::moves::{Random, inserted, reduced, split};
-use super::problem::Problem;
+use super::problem::{Problem, Sites};
 use super::starts::clustered;
-use crate::space::part::{Part, normalised};
+use crate::space::part::{Part, density, normalised};
 use crate::space::source::Kind;
 
 /// The work that exchanges may take: about two seconds of one core.
@@ -44,7 +44,14 @@ impl<'a> Search<'a> {
     }
 
     fn is_exact(&self, state: &State) -> bool {
-        state.loss <= self.problem.floor
+        // The nodes may miss a light peak that the parts miss too.
+        let meets_the_landmarks = || {
+            let Sites { rows, heights } = &self.problem.marked;
+            let allowance = 1e-4 * heights.iter().copied().fold(0.0, f64::max);
+            let values = density(self.problem.bell, &state.parts, rows);
+            values.iter().zip(heights).all(|(value, height)| (value - height).abs() <= allowance)
+        };
+        state.loss <= self.problem.floor && (!self.problem.is_sampled() || meets_the_landmarks())
     }
 
     /// Adds parts until there are m, or until they no longer help.
