@@ -11,7 +11,8 @@ const GUMBEL: &str = "exp(-x-exp(-x))";
 
 fn problem(target: &str, kernel: &str, p: &str) -> Problem {
     let mut problem = Problem::new(target.parse().unwrap());
-    (problem.kernel, problem.p, problem.width) = (Some(kernel.parse().unwrap()), p.parse().unwrap(), 1e-3);
+    (problem.kernel, problem.p, problem.width) =
+        (Some(kernel.parse().unwrap()), p.parse().unwrap(), Some(1e-3));
     problem
 }
 

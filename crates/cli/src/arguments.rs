@@ -3,7 +3,9 @@
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
-use mixcert::{Audit, Error, Exponent, Kernel, Language, Method, Nu, Problem, Search, Target, Tolerance};
+use mixcert::{
+    Audit, Error, Exponent, Form, Kernel, Language, Method, Nu, Problem, Search, Target, Tolerance,
+};
 
 const EXIT_STATUS: &str = "\
 Exit status:
@@ -76,10 +78,10 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct ProblemArguments {
-    /// A formula in x, such as 'exp(-x-exp(-x))', or a mixture file. It is divided by its mass
+    /// A formula in x or in x1, x2, …, such as 'exp(-x-exp(-x))', or a mixture file. It is divided by its mass
     #[arg(long, value_name = "F", allow_hyphen_values = true)]
     target: String,
-    /// The interval outside which the target is zero, such as 0,inf
+    /// The interval outside which the target is zero, such as 0,inf. Give it once per axis
     #[arg(long, value_name = "LO,HI", allow_hyphen_values = true)]
     support: Vec<String>,
     /// The exponent of the norm: a number of at least 1, or inf
@@ -92,9 +94,9 @@ pub struct ProblemArguments {
     /// The smoothness in Theorem 1, in (0, 2], such as 1/3 [default: the best that is proved]
     #[arg(long, value_name = "A", allow_hyphen_values = true)]
     alpha: Option<String>,
-    /// The relative width of enclosures
-    #[arg(long, value_name = "W", default_value_t = Problem::DEFAULT_WIDTH, allow_hyphen_values = true)]
-    width: f64,
+    /// The relative width of enclosures [default: 1e-6, or 1e-3 where they take cubature]
+    #[arg(long, value_name = "W", allow_hyphen_values = true)]
+    width: Option<f64>,
 }
 
 #[derive(Args)]
@@ -134,6 +136,10 @@ pub struct SearchArguments {
     /// Fit a mixture with the target's mean and variance
     #[arg(long)]
     match_moments: bool,
+    /// In several dimensions, the most freedom of a fitted spread: scale, axes or covariance [default:
+    /// covariance for Gaussians, else scale]
+    #[arg(long)]
+    form: Option<Form>,
     /// Round to N decimal places, with weights that sum to exactly 1, and certify the rounded numbers
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     digits: Option<usize>,
@@ -167,6 +173,7 @@ impl SearchArguments {
         search.max_scale = self.max_scale;
         search.symmetric = self.symmetric;
         search.match_moments = self.match_moments;
+        search.form = self.form;
         search.digits = self.digits;
         search
     }

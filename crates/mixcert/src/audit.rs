@@ -6,7 +6,7 @@ use mixcert_reference::{self as reference, Estimate, MAX_AUDIT_COMPONENTS};
 use serde::Serialize;
 
 use crate::decimal::{MAX_DIGITS, Round, significant};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, refuse};
 use crate::files::json;
 use crate::prover::{Prover, require_components};
 use crate::{Bound, Mixture, Outcome, Problem, Progress, Report, Target};
@@ -94,8 +94,12 @@ impl Report for Audit {
 pub fn audit(problem: &Problem, m: usize, bits: u32, progress: &(dyn Fn(Progress) + Sync)) -> Result<Audit> {
     problem.require_inner_p("Theorem 1")?;
     require_components(m, MAX_AUDIT_COMPONENTS, "an audit")?;
+    if problem.target.dimension() > 1 {
+        refuse!("an audit works in one dimension, and the target has {}", problem.target.dimension());
+    }
     let prover = Prover::new(problem)?;
-    let theorem = prover.theorem(problem.width);
+    let width = prover.width();
+    let theorem = prover.theorem(width);
     let [paper, sharp] =
         [Variant::Paper, Variant::Sharp].map(|variant| theorem.bound(variant, m, prover.alpha.as_ref()));
     let paper = paper.map_err(|reason| Error::input(reason).at("there is no proof of Theorem 1 to audit"))?;
@@ -112,8 +116,8 @@ pub fn audit(problem: &Problem, m: usize, bits: u32, progress: &(dyn Fn(Progress
         bits,
         nu_used: nu,
         steps: steps(&found, &paper, sharp.as_ref(), Interval::point(nu), problem.p.value()),
-        paper: Bound::new(&paper, problem.width),
-        sharp: sharp.map(|sharp| Bound::new(&sharp, problem.width)),
+        paper: Bound::new(&paper, width),
+        sharp: sharp.map(|sharp| Bound::new(&sharp, width)),
         mixture: Mixture::of(found.mixture),
     })
 }

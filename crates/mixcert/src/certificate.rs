@@ -21,9 +21,9 @@ pub struct Certificate {
     /// The exponent of the norm.
     #[serde(with = "json::exponent")]
     pub p: Exponent,
-    /// The relative width that was asked for.
+    /// The relative width that was asked for, or the default that applied.
     pub width: f64,
-    /// ‖f_m − f₀‖_p over the whole line.
+    /// ‖f_m − f₀‖_p over the whole space.
     pub error: Enclosure,
     /// Why the width was not reached, or why a search did not reach the tolerance.
     #[serde(skip_serializing_if = "Option::is_none")]

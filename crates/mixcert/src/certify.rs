@@ -7,15 +7,15 @@ use crate::certificate::FORMAT;
 use crate::error::Result;
 use crate::prover::{COARSE_WIDTH, Prover, WIDTH_FLOOR};
 use crate::{
-    Bound, Certificate, Enclosure, Mixture, MomentComparison, Problem, Tolerance, ToleranceCheck, Verdict,
-    bounds,
+    Bound, Certificate, Enclosure, MissingBounds, Mixture, MomentComparison, Problem, Tolerance,
+    ToleranceCheck, Verdict, bounds,
 };
 
 /// Encloses the distance from the mixture to the target, and sets it beside the bounds of Theorem 1.
 pub fn certify(mixture: &Mixture, problem: &Problem) -> Result<Certificate> {
     check_tolerance(problem)?;
     let prover = Prover::for_mixture(problem, mixture, Engine::Fast)?;
-    issue(&prover, &prover.theorem(problem.width), mixture.clone(), None)
+    issue(&prover, &prover.theorem(prover.width_for(mixture)), mixture.clone(), None)
 }
 
 pub(crate) fn check_tolerance(problem: &Problem) -> Result<()> {
@@ -34,14 +34,19 @@ pub(crate) fn issue(
     mixture: Mixture,
     nu_used: Option<Number>,
 ) -> Result<Certificate> {
-    let Problem { target, p, width, tolerance, .. } = prover.problem.clone();
+    let Problem { target, p, tolerance, .. } = prover.problem.clone();
+    let width = prover.width_for(&mixture);
     let (error, shortfall) = prover.error(&mixture, width)?;
-    let ([paper, sharp], missing_bounds) =
+    let ([paper, sharp], missing_bounds) = if mixture.scales().is_some() {
         bounds::both(prover, theorem, mixture.components().len(), |proved| {
             let bound_at_nu = nu_used.map(|nu| Enclosure::of_constant(proved.at(around(nu)), width));
             let bound = Bound { bound_at_nu, ..Bound::new(proved, width) };
             Bound { verdict: Some(Verdict::of(error, Some(bound.limit()))), ..bound }
-        });
+        })
+    } else {
+        let reason = Some("Theorem 1 is about components with one scale for all axes".to_string());
+        ([None, None], MissingBounds { paper: reason.clone(), sharp: reason })
+    };
     // ‖f_m‖ ≥ ‖f₀‖ − error, which usually shows without an integral that the bounds beat the trivial one.
     let least_trivial = 2.0 * prover.target_norm.lo() - error.hi();
     let may_be_trivial = paper.iter().chain(&sharp).any(|bound| bound.limit().hi() >= least_trivial);
@@ -58,7 +63,7 @@ pub(crate) fn issue(
         mass: Enclosure::of_mass(prover.target_density.mass(), width),
         weight_sum: Enclosure::of_closed_form(weight_sum(&mixture.model)),
         mass_outside: prover.mass_outside(&mixture).map(pad_mass),
-        moments: MomentComparison::new(prover, &mixture),
+        moments: MomentComparison::new(prover, &mixture, width),
         paper,
         sharp,
         missing_bounds,

@@ -50,11 +50,12 @@ pub struct Constants {
 pub fn constants(problem: &Problem, m: usize) -> Result<Constants> {
     problem.require_inner_p("Theorem 1")?;
     require_components(m, MAX_M, "Theorem 1")?;
-    let (prover, width) = (Prover::new(problem)?, problem.width);
+    let prover = Prover::new(problem)?;
+    let width = prover.width();
     let mut shortfall = None;
     let ([paper, sharp], missing_bounds) = bounds::both(&prover, &prover.theorem(width), m, |proved| {
         let bound = Bound::new(proved, width);
-        shortfall = shortfall.take().or_else(|| too_wide(&bound, proved.k2_source, problem));
+        shortfall = shortfall.take().or_else(|| too_wide(&bound, proved.k2_source, width, problem.p));
         bound
     });
     Ok(Constants {
@@ -73,14 +74,14 @@ pub fn constants(problem: &Problem, m: usize) -> Result<Constants> {
 }
 
 /// Names the first constant that is wider than promised.
-fn too_wide(bound: &Bound, source: K2Source, problem: &Problem) -> Option<String> {
-    let (width, is_seminorm) = (problem.width.max(WIDTH_FLOOR), source == K2Source::Gagliardo);
+fn too_wide(bound: &Bound, source: K2Source, width: f64, p: Exponent) -> Option<String> {
+    let (width, is_seminorm) = (width.max(WIDTH_FLOOR), source == K2Source::Gagliardo);
     bound.constants().into_iter().find_map(|(name, value)| {
         let promised = match name {
             "K2" | "K" | "bound" if is_seminorm => width.max(SEMINORM_WIDTH),
             // ν* is K₂ to the power 1/(α + 1/q), times narrower factors.
             "nu" if is_seminorm => {
-                width.max(SEMINORM_WIDTH) / (bound.alpha + 1.0 - problem.p.value().recip()).min(1.0)
+                width.max(SEMINORM_WIDTH) / (bound.alpha + 1.0 - p.value().recip()).min(1.0)
             }
             _ => width,
         };

@@ -1,10 +1,12 @@
 //! A certified mixture as source code.
 
+use std::ops::Range;
 use std::str::FromStr;
 
-use mixcert_model::Kernel;
+use mixcert_model::{Kernel, Spread};
 
 use crate::error::{Error, Result, refuse};
+use crate::files::mixture_table::{cells, column_names};
 use crate::report::summary;
 use crate::{Certificate, one_line};
 
@@ -43,19 +45,18 @@ impl Certificate {
     /// The mixture as code to paste, with exactly the certified numbers, under a comment that says what
     /// they mean and gives the error.
     pub fn emit(&self, language: Language) -> String {
-        let (names, meaning) = match self.mixture.kernel() {
-            kernel if *kernel == Kernel::GAUSSIAN => {
-                (["weight", "mean", "sd"], "The spreads are standard deviations, not variances.".into())
+        let mixture = &self.mixture;
+        let (is_gaussian, d) = (*mixture.kernel() == Kernel::GAUSSIAN, mixture.dimension());
+        let (spread, rank) = match mixture.components()[0].spread {
+            Spread::Covariance(_) => ("covariance", 2),
+            ref spread => {
+                (if is_gaussian { "sd" } else { "scale" }, usize::from(matches!(spread, Spread::Axes(_))))
             }
-            kernel => (
-                ["weight", "location", "scale"],
-                format!(
-                    "The spreads are scales, neither standard deviations nor variances: a component is \
-                     weight * k((x - location) / scale) / scale, where k is {}{}.",
-                    if matches!(kernel, Kernel::Named(_)) { "" } else { "the density proportional to " },
-                    one_line(kernel.formula().text())
-                ),
-            ),
+        };
+        let meaning = match spread {
+            "covariance" => "The spreads are covariance matrices, with variances on their diagonals.".into(),
+            "sd" => "The spreads are standard deviations, not variances.".into(),
+            _ => meaning_of_scales(mixture.kernel(), d, rank),
         };
         let marker = match language {
             Language::Python | Language::R => "#",
@@ -64,44 +65,117 @@ impl Certificate {
         };
         let comments =
             summary(self).into_iter().chain([meaning]).map(|line| format!("{marker} {}\n", one_line(line)));
+        let names = ["weight", if is_gaussian { "mean" } else { "location" }, spread];
         // `{:?}` always gives a point or an exponent, so every language reads a real.
-        let columns =
-            [0, 1, 2].map(|at| self.mixture.rows().map(|row| format!("{:?}", row[at].value())).collect());
-        comments.collect::<String>() + &code(language, names, &columns)
+        let text = |component| cells(component).map(|number| format!("{:?}", number.value())).collect();
+        let rows: Vec<Vec<String>> = mixture.components().iter().map(text).collect();
+        let part = |at: usize, rank, cells: Range<usize>| {
+            let values = rows.iter().flat_map(|row| &row[cells.clone()]).map(String::as_str).collect();
+            Array { name: format!("{}s", names[at]), m: rows.len(), d, rank, values }
+        };
+        let arrays =
+            [part(0, 0, 0..1), part(1, usize::from(d > 1), 1..1 + d), part(2, rank, 1 + d..rows[0].len())];
+        let declared = |declare: fn(&Array) -> String| {
+            arrays.iter().map(|array| declare(array) + "\n").collect::<String>()
+        };
+        let code = match language {
+            Language::Python => declared(|array| array.python()),
+            Language::R => declared(|array| array.r()),
+            Language::Rust => declared(|array| array.rust()),
+            Language::Stan => format!("transformed data {{\n{}}}\n", declared(|array| array.stan())),
+            Language::Latex => {
+                let rename = |name: String| {
+                    name.replace("location", names[1]).replace("scale", spread).replace('_', ",")
+                };
+                latex(column_names(&mixture.model).into_iter().map(rename).collect(), &rows)
+            }
+        };
+        comments.collect::<String>() + &code
     }
 }
 
-fn code(language: Language, names: [&str; 3], columns: &[Vec<String>; 3]) -> String {
-    let m = columns[0].len();
-    let arrays = |array: &dyn Fn(&str, String) -> String| -> String {
-        // R's console cuts long lines.
-        let list = |column: &[String]| {
-            column.chunks(4).map(|line| line.join(", ")).collect::<Vec<_>>().join(",\n    ")
-        };
-        names
-            .iter()
-            .zip(columns)
-            .map(|(name, column)| array(&format!("{name}s"), list(column)) + "\n")
-            .collect()
+fn meaning_of_scales(kernel: &Kernel, d: usize, rank: usize) -> String {
+    let volume = match (d, rank) {
+        (1, _) => "scale".into(),
+        (_, 0) => format!("scale^{d}"),
+        _ => "prod(scale)".into(),
     };
-    match language {
-        Language::Python => arrays(&|name, list| format!("{name} = [\n    {list},\n]")),
-        Language::R => arrays(&|name, list| format!("{name} <- c(\n    {list}\n)")),
-        Language::Rust => {
-            arrays(&|name, list| format!("const {}: [f64; {m}] = [\n    {list},\n];", name.to_uppercase()))
-        }
-        Language::Stan => {
-            let vectors = arrays(&|name, list| format!("  vector[{m}] {name} = [\n    {list}\n  ]';"));
-            format!("transformed data {{\n{vectors}}}\n")
-        }
-        Language::Latex => {
-            let cell = |number: &str| match number.split_once('e') {
-                Some((mantissa, exponent)) => format!("${mantissa} \\times 10^{{{exponent}}}$"),
-                None => format!("${number}$"),
-            };
-            let row = |at: usize| columns.each_ref().map(|column| cell(&column[at])).join(" & ") + " \\\\\n";
-            let (header, rows) = (names.join(" & "), (0..m).map(row).collect::<String>());
-            format!("\\begin{{tabular}}{{rrr}}\n{header} \\\\\n\\hline\n{rows}\\end{{tabular}}\n")
+    let shape = match kernel {
+        Kernel::Named(named) if d > 1 => format!("the radial {} density", named.name()),
+        Kernel::Named(named) => named.formula().text().into(),
+        Kernel::Formula(formula) => format!("the density proportional to {}", formula.text()),
+    };
+    format!(
+        "The spreads are scales, neither standard deviations nor variances: a component is \
+         weight * k((x - location) / scale) / {volume}, where k is {shape}."
+    )
+}
+
+/// One number (rank 0), vector (1) or matrix (2) for each of `m` components in `d` dimensions.
+struct Array<'a> {
+    name: String,
+    m: usize,
+    d: usize,
+    rank: usize,
+    values: Vec<&'a str>,
+}
+
+impl Array<'_> {
+    /// The entries in short lines, since R's console cuts long ones.
+    fn lines(&self, entry: impl Fn(&[&str]) -> String) -> String {
+        let entries: Vec<String> = self.values.chunks(self.values.len() / self.m).map(entry).collect();
+        let lines = entries.chunks(if self.rank == 0 { 4 } else { 1 }).map(|line| line.join(", "));
+        format!("    {}", lines.collect::<Vec<_>>().join(",\n    "))
+    }
+
+    fn bracketed(&self, entry: &[&str]) -> String {
+        let list = |items: &[&str]| format!("[{}]", items.join(", "));
+        match self.rank {
+            0 => entry[0].into(),
+            1 => list(entry),
+            _ => format!("[{}]", entry.chunks(self.d).map(list).collect::<Vec<_>>().join(", ")),
         }
     }
+
+    fn python(&self) -> String {
+        format!("{} = [\n{},\n]", self.name, self.lines(|entry| self.bracketed(entry)))
+    }
+
+    fn rust(&self) -> String {
+        let entry = (0..self.rank).fold("f64".into(), |inner: String, _| format!("[{inner}; {}]", self.d));
+        let lines = self.lines(|entry| self.bracketed(entry));
+        format!("const {}: [{entry}; {}] = [\n{lines},\n];", self.name.to_uppercase(), self.m)
+    }
+
+    /// A component is a row of a matrix, or a slice `[, , j]` of an array.
+    fn r(&self) -> String {
+        let (Self { name, m, d, .. }, list) =
+            (self, format!("c(\n{}\n)", self.lines(|entry| entry.join(", "))));
+        match self.rank {
+            0 => format!("{name} <- {list}"),
+            1 => format!("{name} <- matrix({list}, ncol = {d}, byrow = TRUE)"),
+            _ => format!("{name} <- array({list}, dim = c({d}, {d}, {m}))"),
+        }
+    }
+
+    fn stan(&self) -> String {
+        let Self { name, m, d, .. } = self;
+        let lines = self.lines(|entry| self.bracketed(entry) + if self.rank == 1 { "'" } else { "" });
+        match self.rank {
+            0 => format!("  vector[{m}] {name} = [\n{lines}\n  ]';"),
+            1 => format!("  array[{m}] vector[{d}] {name} = {{\n{lines}\n  }};"),
+            _ => format!("  array[{m}] matrix[{d}, {d}] {name} = {{\n{lines}\n  }};"),
+        }
+    }
+}
+
+fn latex(names: Vec<String>, rows: &[Vec<String>]) -> String {
+    let cell = |number: &String| match number.split_once('e') {
+        Some((mantissa, exponent)) => format!("${mantissa} \\times 10^{{{exponent}}}$"),
+        None => format!("${number}$"),
+    };
+    let rows: String =
+        rows.iter().map(|row| row.iter().map(cell).collect::<Vec<_>>().join(" & ") + " \\\\\n").collect();
+    let (columns, header) = ("r".repeat(names.len()), names.join(" & "));
+    format!("\\begin{{tabular}}{{{columns}}}\n{header} \\\\\n\\hline\n{rows}\\end{{tabular}}\n")
 }

@@ -35,7 +35,7 @@ mod running;
 mod target;
 mod verify;
 
-pub use approximate::{Method, Nu, Search, approximate};
+pub use approximate::{Form, Method, Nu, Search, approximate};
 pub use audit::{Audit, Side, Step, audit};
 pub use bounds::{Bound, MissingBounds};
 pub use certificate::{Certificate, ToleranceCheck, Verdict};
@@ -49,6 +49,7 @@ pub use estimate::{
 };
 pub use files::OutputFile;
 pub use mixcert_fast::Distribution;
+pub use mixcert_fast::space::Distribution as JointDistribution;
 pub use mixcert_model::{Component, Exponent, Kernel, NamedKernel, Number, Spread};
 pub use mixture::Mixture;
 pub use moments::{Moment, MomentComparison, Moments};

@@ -2,16 +2,15 @@
 
 use std::path::Path;
 
-use mixcert_fast::{Distribution, Shape};
+use mixcert_fast::{Distribution, Shape, space};
 use mixcert_interval::{Density, Engine};
-use mixcert_model::{Component, Kernel, Number};
+use mixcert_model::{Component, Kernel, Number, Spread};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, refuse};
 use crate::files::mixture_json::MixtureJson;
 use crate::files::{self, Format, OutputFile};
 use crate::one_line;
-use crate::prover::require_one_dimension;
 
 /// A weighted sum of shifted and scaled copies of one kernel. The weights are kept as written.
 ///
@@ -35,6 +34,11 @@ impl Mixture {
     /// A mixture on the line, from rows of weight, location and scale.
     pub fn new(kernel: Kernel, rows: impl IntoIterator<Item = [f64; 3]>) -> Result<Self> {
         Ok(Self { model: mixcert_model::Mixture::univariate(kernel, rows)? })
+    }
+
+    /// A mixture in any dimension. Its components all have one form of spread.
+    pub(crate) fn from_components(kernel: Kernel, components: Vec<Component>) -> Result<Self> {
+        Ok(Self { model: mixcert_model::Mixture::new(kernel, components)? })
     }
 
     /// Reads a table, our own JSON or scikit-learn's attributes as JSON.
@@ -65,20 +69,31 @@ impl Mixture {
         self.model.dimension()
     }
 
-    /// The weight, location and scale of each component on the line.
-    pub(crate) fn rows(&self) -> impl Iterator<Item = [Number; 3]> {
-        self.components().iter().filter_map(Component::as_univariate)
+    /// The scale of each component, if each has just one.
+    pub(crate) fn scales(&self) -> Option<Vec<Number>> {
+        let scale = |component: &Component| {
+            if let Spread::Scale(scale) = component.spread { Some(scale) } else { None }
+        };
+        self.components().iter().map(scale).collect()
     }
 
     /// The mixture as a probability distribution on the line, with its weights divided by their sum.
     pub fn distribution(&self) -> Result<Distribution> {
-        require_one_dimension("mixture", self.dimension())?;
+        if self.dimension() > 1 {
+            refuse!("the mixture has {} dimensions, so ask for its joint distribution", self.dimension());
+        }
         let shape = match self.kernel() {
             Kernel::Named(named) => Shape::Named(*named),
             kernel => Shape::Table(Density::of_kernel(kernel, Engine::Fast)?.profile()),
         };
-        let rows: Vec<[f64; 3]> = self.rows().map(|row| row.map(Number::value)).collect();
+        let rows = self.components().iter().filter_map(Component::as_univariate);
+        let rows: Vec<[f64; 3]> = rows.map(|row| row.map(Number::value)).collect();
         Distribution::new(shape, &rows).map_err(Error::input)
+    }
+
+    /// Like [`distribution`](Self::distribution), in several dimensions.
+    pub fn joint_distribution(&self) -> Result<space::Distribution> {
+        space::Distribution::new(&self.model).map_err(Error::input)
     }
 
     /// The table `weight,location,scale`, with a `kernel` column unless the kernel is Gaussian.
@@ -103,7 +118,10 @@ impl Mixture {
 /// Such as "10 gaussian components".
 pub(crate) fn describe(mixture: &mixcert_model::Mixture) -> String {
     let m = mixture.components().len();
-    let noun = if m == 1 { "component" } else { "components" };
+    let mut noun = String::from(if m == 1 { "component" } else { "components" });
+    if mixture.dimension() > 1 {
+        noun += &format!(" in {} dimensions", mixture.dimension());
+    }
     match mixture.kernel() {
         Kernel::Named(named) => format!("{m} {} {noun}", named.name()),
         formula => format!("{m} {noun} with the kernel {}", one_line(formula)),

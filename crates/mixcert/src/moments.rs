@@ -14,7 +14,7 @@ pub enum Moment {
     Finite(Enclosure),
     /// Its integral diverges.
     Infinite,
-    /// Neither is proved.
+    /// Neither is proved, as is always so in more than one dimension.
     Unknown,
 }
 
@@ -41,8 +41,7 @@ pub struct MomentComparison {
 }
 
 impl MomentComparison {
-    pub(crate) fn new(prover: &Prover, mixture: &Mixture) -> Self {
-        let width = prover.problem.width;
+    pub(crate) fn new(prover: &Prover, mixture: &Mixture, width: f64) -> Self {
         Self {
             mixture: Moments::new(prover.kernel_density.moments().of_mixture(&mixture.model), width),
             target: Moments::new(prover.target_density.moments(), width),

@@ -21,8 +21,8 @@ pub struct Problem {
     pub kernel: Option<Kernel>,
     /// The exponent of the norm, 2 by default.
     pub p: Exponent,
-    /// The relative width of enclosures, 1e-6 by default.
-    pub width: f64,
+    /// The relative width of enclosures. By default it is 1e-6, or 1e-3 where they take cubature.
+    pub width: Option<f64>,
     /// The smoothness α as a constant formula, such as `1/3`. By default each bound takes its best.
     pub alpha: Option<String>,
     /// The error that is acceptable.
@@ -30,19 +30,12 @@ pub struct Problem {
 }
 
 impl Problem {
-    /// The default relative width of enclosures.
+    /// The default relative width of enclosures that take no cubature.
     pub const DEFAULT_WIDTH: f64 = 1e-6;
 
     /// The L² problem for a target.
     pub fn new(target: Target) -> Self {
-        Self {
-            target,
-            kernel: None,
-            p: Exponent::two(),
-            width: Self::DEFAULT_WIDTH,
-            alpha: None,
-            tolerance: None,
-        }
+        Self { target, kernel: None, p: Exponent::two(), width: None, alpha: None, tolerance: None }
     }
 
     /// Refuses the ends of the range of p, where Theorem 1 says nothing.

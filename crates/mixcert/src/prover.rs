@@ -38,23 +38,29 @@ impl<'a> Prover<'a> {
     }
 
     pub fn for_mixture(problem: &'a Problem, mixture: &Mixture, engine: Engine) -> Result<Self> {
-        require_one_dimension("mixture", mixture.dimension())?;
+        let (own, target) = (mixture.dimension(), problem.target.dimension());
+        if own != target {
+            refuse!("the mixture has {own} dimension(s), but the target has {target}");
+        }
         let kernel = crate::files::agreed_kernel(Some(mixture.kernel().clone()), problem.kernel.as_ref())?;
         Self::with_kernel(problem, kernel, engine)
     }
 
     fn with_kernel(problem: &'a Problem, kernel: Kernel, engine: Engine) -> Result<Self> {
-        require_one_dimension("target", problem.target.model.dimension())?;
-        if let Kernel::Formula(formula) = &kernel {
-            require_one_dimension("kernel", formula.dimension())?;
+        if let Some(width) = problem.width.filter(|width| !(*width > 0.0 && *width < 1.0)) {
+            refuse!("the relative width must be above 0 and below 1, but it is {width}");
         }
-        if !(problem.width > 0.0 && problem.width < 1.0) {
-            refuse!("the relative width must be above 0 and below 1, but it is {}", problem.width);
+        let dimension = problem.target.checked_dimension()?;
+        if let Some(own) = matches!(kernel, Kernel::Formula(_))
+            .then(|| kernel.formula().dimension())
+            .filter(|own| *own.max(&1) != dimension)
+        {
+            refuse!("the kernel has {own} dimension(s), but the target has {dimension}");
         }
         let alpha = problem.alpha.as_deref().map(parse_alpha).transpose()?;
         let target_density = Density::of_target(&problem.target.model, engine)?;
         let target_norm = target_density.norm(problem.p, COARSE_WIDTH)?.enclosure;
-        let kernel_density = Density::of_kernel(&kernel, engine)?;
+        let kernel_density = Density::of_kernel_in(&kernel, dimension, engine)?;
         if let Kernel::Formula(_) = kernel {
             kernel_density.norm(problem.p, COARSE_WIDTH)?;
         }
@@ -64,6 +70,28 @@ impl<'a> Prover<'a> {
     /// The kernel as the searches see it.
     pub fn shape(&self) -> Shape {
         shape(&self.kernel, &self.kernel_density)
+    }
+
+    /// The relative width that is promised where no mixture is measured.
+    pub fn width(&self) -> f64 {
+        self.problem
+            .width
+            .or_else(|| self.theorem(Problem::DEFAULT_WIDTH).cubature_width())
+            .unwrap_or(Problem::DEFAULT_WIDTH)
+    }
+
+    /// The relative width that is promised in a certificate of this mixture.
+    pub fn width_for(&self, mixture: &Mixture) -> f64 {
+        self.problem.width.unwrap_or_else(|| self.default_width_for(mixture))
+    }
+
+    pub fn default_width_for(&self, mixture: &Mixture) -> f64 {
+        mixcert_interval::default_width(
+            &mixture.model,
+            &self.kernel_density,
+            &self.target_density,
+            self.problem.p,
+        )
     }
 
     /// Theorem 1, for constants that are promised to the relative width `width`.
@@ -98,13 +126,6 @@ impl<'a> Prover<'a> {
     pub fn mass_outside(&self, mixture: &Mixture) -> Option<Interval> {
         mixcert_interval::mass_outside(&mixture.model, &self.kernel_density, &self.target_density)
     }
-}
-
-pub(crate) fn require_one_dimension(subject: &str, dimension: usize) -> Result<()> {
-    if dimension > 1 {
-        refuse!("the {subject} has {dimension} dimensions, and only one dimension is supported");
-    }
-    Ok(())
 }
 
 pub(crate) fn parse_alpha(text: &str) -> Result<Formula> {

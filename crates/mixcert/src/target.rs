@@ -45,6 +45,22 @@ impl Target {
         }
         Ok(self)
     }
+
+    /// The dimension of the space.
+    pub fn dimension(&self) -> usize {
+        self.model.dimension()
+    }
+
+    /// The dimension, unless the support leaves out an axis.
+    pub(crate) fn checked_dimension(&self) -> Result<usize> {
+        match &self.model {
+            Model::Formula { support, .. } if (1..self.dimension()).contains(&support.len()) => refuse!(
+                "the target has {} dimensions, so give --support once for each, with -inf,inf for a whole axis",
+                self.dimension()
+            ),
+            _ => Ok(self.dimension()),
+        }
+    }
 }
 
 impl FromStr for Target {

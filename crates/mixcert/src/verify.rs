@@ -65,15 +65,18 @@ impl Report for Verification {
 /// Proves every claim of a certificate's JSON afresh, on inari alone, without the fast arithmetic.
 pub fn verify(json: &str) -> Result<Verification> {
     let certificate = Certificate::parse(json)?;
-    let problem =
-        Problem { p: certificate.p, width: certificate.width, ..Problem::new(certificate.target.clone()) };
+    let problem = Problem {
+        p: certificate.p,
+        width: Some(certificate.width),
+        ..Problem::new(certificate.target.clone())
+    };
     let prover = Prover::for_mixture(&problem, &certificate.mixture, Engine::Inari)?;
     let worst =
         |checks: &[Check]| checks.iter().map(|check| check.finding).max().unwrap_or(Finding::Undecided);
-    let mut checks = Pass::run(&prover, &certificate, problem.width)?;
+    let mut checks = Pass::run(&prover, &certificate, certificate.width)?;
     if worst(&checks) == Finding::Undecided {
-        for again in Pass::run(&prover, &certificate, problem.width.min(Problem::DEFAULT_WIDTH) * REFINEMENT)?
-        {
+        let width = certificate.width.min(prover.default_width_for(&certificate.mixture)) * REFINEMENT;
+        for again in Pass::run(&prover, &certificate, width)? {
             match checks.iter_mut().find(|check| check.claim == again.claim) {
                 Some(check) if check.finding == Finding::Undecided => *check = again,
                 Some(_) => {}
@@ -200,10 +203,19 @@ impl<'a> Pass<'a> {
             refuse!("`nu_used` is {stated}, which is not positive");
         }
         let nu = around(Number::new(stated)?);
-        let mut scales = self.certificate.mixture.rows().map(|[_, _, scale]| scale);
-        let misfit = scales.find(|scale| !nu.contains(scale.value().recip()));
-        let found = misfit.map_or("the inverse of every scale".into(), |scale| format!("a scale of {scale}"));
-        self.record("nu_used", Some(misfit.is_none()), stated, found);
+        let misfit = match self.certificate.mixture.scales() {
+            Some(scales) => scales
+                .into_iter()
+                .find(|scale| !nu.contains(scale.value().recip()))
+                .map(|scale| format!("a scale of {scale}")),
+            None => Some("components with several scales".into()),
+        };
+        self.record(
+            "nu_used",
+            Some(misfit.is_none()),
+            stated,
+            misfit.unwrap_or("the inverse of every scale".into()),
+        );
         Ok(nu)
     }
 

@@ -68,6 +68,7 @@ fn options() {
         "certify omori.csv --kernel gauss",
         "certify omori.csv --threads 0",
         "certify omori.csv -o out.txt",
+        "constants -m 4 --kernel dnorm(x1)*dnorm(x2)",
         "constants -m 0",
         "constants -m 4 -p 1",
         "constants -m 4 --alpha 3",
@@ -82,6 +83,7 @@ fn options() {
         "approximate -m 4 --method greedy --symmetric",
         "approximate -m 4 --nu 2",
         "approximate -m 4 --scale 1 --max-scale 2",
+        "approximate -m 4 --form axes",
         "approximate -m 4 --digits 0",
         "approximate -m 4 --match-moments",
     ];

@@ -57,6 +57,16 @@ fn verify() {
 }
 
 #[test]
+fn in_the_plane() {
+    let folder = Folder::new();
+    folder.write("plane.csv", "w,mu1,mu2,cov11,cov12,cov22\n0.25,-1,0,2,0.5,1\n0.75,0,3,1,0,4\n");
+    let options = ["-p 2", "--emit python", "--emit r", "--emit stan", "--emit rust", "--emit latex"];
+    let outputs = options
+        .map(|option| folder.output(&format!("certify plane.csv --target dnorm(x1)*dnorm(x2) {option}"), 0));
+    assert_snapshot!(rounded(&outputs.join("\n")));
+}
+
+#[test]
 fn emitted_code() {
     let folder = Folder::new();
     folder.write("two.csv", "weight,location,scale\n0.25,-1,2\n0.75,3e-7,0.5\n");

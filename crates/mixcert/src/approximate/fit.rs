@@ -1,10 +1,12 @@
 //! The free fit, and the search for the fewest components.
 
-use mixcert_fast::{FitOptions, Fitter, MAX_FIT_COMPONENTS, MeanAndVariance, MomentMatch, Scales};
+use mixcert_fast::{
+    FitOptions, Fitter, MAX_FIT_COMPONENTS, MeanAndVariance, MomentMatch, Scales, Shape, space,
+};
 use mixcert_interval::{Density, Moment, Moments, Variant};
-use mixcert_model::Number;
+use mixcert_model::{Kernel, Number, Profile};
 
-use super::{Builder, Candidate};
+use super::{Builder, Candidate, Form, View};
 use crate::error::{Error, Result, refuse};
 use crate::{Mixture, Progress};
 
@@ -17,21 +19,42 @@ impl Builder<'_> {
     pub(super) fn fit(&self, m: usize) -> Result<Candidate> {
         let progress = self.progress;
         let report = |done| progress(Progress { stage: "fitting components", done, total: Some(m) });
-        let fit = self.fitter()?.fit(m, &report).map_err(Error::input)?;
-        Ok(Candidate { mixture: self.unless_greedy_is_better(self.mixture(fit.components)?)?, nu: None })
+        let kernel = self.prover.kernel.clone();
+        let mixture = match &self.view {
+            View::Line(profile, shape) => Mixture::new(
+                kernel,
+                self.fitter(profile, shape)?.fit(m, &report).map_err(Error::input)?.components,
+            )?,
+            View::Space(field, named) => {
+                let form = match self.search.form {
+                    None if kernel == Kernel::GAUSSIAN => space::Form::Covariance,
+                    None | Some(Form::Scale) => space::Form::Scale,
+                    Some(Form::Axes) => space::Form::Axes,
+                    Some(Form::Covariance) => space::Form::Covariance,
+                };
+                let fit = space::fit(field, *named, m, self.prover.problem.p.value(), form, &report);
+                Mixture::of(fit.map_err(Error::input)?.mixture)
+            }
+        };
+        Ok(Candidate { mixture: self.unless_greedy_is_better(self.rounded(mixture)?)?, nu: None })
     }
 
     /// The first fit that is certified within the tolerance, or else the best.
-    pub(super) fn fewest_fitted(&self, tolerance: Number) -> Result<Candidate> {
+    pub(super) fn fewest_fitted(
+        &self,
+        profile: &Profile,
+        shape: &Shape,
+        tolerance: Number,
+    ) -> Result<Candidate> {
         let progress = self.progress;
         let report = |done| progress(Progress { stage: "fitting components", done, total: None });
-        let (mut fitter, aim) = (self.fitter()?, ESTIMATE_SLACK * tolerance.value());
+        let (mut fitter, aim) = (self.fitter(profile, shape)?, ESTIMATE_SLACK * tolerance.value());
         let (mut least_m, mut misses) = (1, 0);
         let mut closest: Option<(f64, Mixture)> = None;
         let mixture = loop {
             let fit = fitter.fewest(aim, least_m..=MAX_FIT_COMPONENTS, &report).map_err(Error::input)?;
             least_m = least_m.max(fit.components.len()) + 1;
-            let mixture = self.mixture(fit.components)?;
+            let mixture = self.rounded(Mixture::new(self.prover.kernel.clone(), fit.components)?)?;
             let (is_met, error) = self.meets(&mixture, tolerance)?;
             if is_met {
                 break mixture;
@@ -47,7 +70,7 @@ impl Builder<'_> {
         Ok(Candidate { mixture: self.unless_greedy_is_better(mixture)?, nu: None })
     }
 
-    fn fitter(&self) -> Result<Fitter> {
+    fn fitter(&self, profile: &Profile, shape: &Shape) -> Result<Fitter> {
         let (prover, search) = (self.prover, self.search);
         let moments = || -> Result<MomentMatch> {
             Ok(MomentMatch {
@@ -65,7 +88,7 @@ impl Builder<'_> {
             symmetric: search.symmetric,
             moments: search.match_moments.then(moments).transpose()?,
         };
-        Fitter::new(&self.profile, &self.shape, &options).map_err(Error::input)
+        Fitter::new(profile, shape, &options).map_err(Error::input)
     }
 
     /// A fit can end in a poor local optimum. The greedy cannot, so it keeps a free fit within Theorem 1.
@@ -74,9 +97,15 @@ impl Builder<'_> {
             return Ok(fitted);
         }
         let m = fitted.components().len();
-        let rows = self.best_nu(Variant::Paper, m).and_then(|nu| self.greedy_rows(nu, m));
-        let Ok(greedy) = rows.and_then(|rows| self.mixture(rows)) else { return Ok(fitted) };
-        let is_better = self.coarse_error(&greedy)?.hi() < self.coarse_error(&fitted)?.lo();
+        let Ok(greedy) = self.best_nu(Variant::Paper, m).and_then(|nu| self.greedy_at(nu, m)) else {
+            return Ok(fitted);
+        };
+        // The greedy is nearly always far behind, which the roughest enclosures show.
+        let rough = |mixture| self.prover.error(mixture, 0.5).map(|(error, _)| error);
+        let exact =
+            |mixture| self.prover.error(mixture, self.prover.width_for(mixture)).map(|(error, _)| error);
+        let is_better =
+            rough(&greedy)?.lo() < rough(&fitted)?.hi() && exact(&greedy)?.hi() < exact(&fitted)?.lo();
         Ok(if is_better { greedy } else { fitted })
     }
 }

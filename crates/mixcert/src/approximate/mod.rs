@@ -7,15 +7,20 @@ mod search;
 
 use mixcert_fast::Shape;
 use mixcert_interval::Theorem;
-use mixcert_model::{Number, Profile};
+use mixcert_model::{Field, Kernel, NamedKernel, Number, Profile};
 
 use crate::certify::{check_tolerance, issue};
 use crate::error::{Result, refuse};
-use crate::prover::{COARSE_WIDTH, Prover};
+use crate::prover::Prover;
 use crate::running::Observer;
 use crate::{Certificate, Enclosure, Mixture, Problem, Progress, Tolerance, Verdict};
 
-pub use search::{Method, Nu, Search};
+pub use search::{Form, Method, Nu, Search};
+
+/// The relative width that settles most comparisons in a search.
+const ROUGH_WIDTH: f64 = 1e-2;
+/// A bisection for m stops when it is known to one part in this many.
+const RESOLUTION: usize = 100;
 
 /// Builds a mixture for the target and certifies it. `progress` may be called from any thread.
 ///
@@ -41,14 +46,21 @@ pub fn approximate(
         (None, None) => refuse!("give the number of components with -m, or a tolerance with --tol"),
     };
     let prover = Prover::new(problem)?;
-    let (theorem, profile, shape) =
-        (prover.theorem(problem.width), prover.target_density.profile(), prover.shape());
-    let builder = Builder { prover: &prover, theorem: &theorem, search, profile, shape, progress };
-    let Candidate { mixture, nu } = match (search.method, goal) {
-        (Method::Fit, Goal::Components(m)) => builder.fit(m)?,
-        (Method::Fit, Goal::Error(tolerance)) => builder.fewest_fitted(tolerance)?,
-        (Method::Greedy, Goal::Components(m)) => builder.greedy(m)?,
-        (Method::Greedy, Goal::Error(tolerance)) => builder.fewest_greedy(tolerance)?,
+    let theorem = prover.theorem(prover.width());
+    let builder = Builder { prover: &prover, theorem: &theorem, search, view: View::of(&prover)?, progress };
+    let limit = search.method.limit(problem.target.dimension());
+    let Candidate { mixture, nu } = match (search.method, goal, &builder.view) {
+        (Method::Fit, Goal::Components(m), _) => builder.fit(m)?,
+        (Method::Fit, Goal::Error(tolerance), View::Line(profile, shape)) => {
+            builder.fewest_fitted(profile, shape, tolerance)?
+        }
+        (Method::Fit, Goal::Error(tolerance), View::Space(..)) => {
+            builder.bisect(tolerance, limit, |m| builder.fit(m))?
+        }
+        (Method::Greedy, Goal::Components(m), _) => builder.greedy(m)?,
+        (Method::Greedy, Goal::Error(tolerance), _) => {
+            builder.bisect(tolerance, limit, |m| builder.greedy(m))?
+        }
     };
     progress(Progress { stage: "certifying", done: 0, total: Some(1) });
     let mut certificate =
@@ -58,8 +70,7 @@ pub fn approximate(
     {
         let rounding = search.digits.map_or(String::new(), |digits| format!(" at {digits} decimal place(s)"));
         let reason = format!(
-            "the search, whose limit is {} components, did not reach the tolerance{rounding}; this is the best found",
-            search.method.limit()
+            "the search, whose limit is {limit} components, did not reach the tolerance{rounding}; this is the best found"
         );
         certificate.shortfall =
             Some(certificate.shortfall.map_or(reason.clone(), |width| format!("{reason}; {width}")));
@@ -81,36 +92,91 @@ struct Candidate {
     nu: Option<Number>,
 }
 
+/// The target and the kernel as the searches see them.
+enum View {
+    Line(Profile, Shape),
+    Space(Field, NamedKernel),
+}
+
+impl View {
+    fn of(prover: &Prover) -> Result<Self> {
+        Ok(match prover.kernel {
+            _ if prover.problem.target.dimension() == 1 => {
+                Self::Line(prover.target_density.profile(), prover.shape())
+            }
+            Kernel::Named(named) => Self::Space(prover.target_density.field(), named),
+            Kernel::Formula(_) => {
+                refuse!("in several dimensions, mixtures are built from the named kernels only")
+            }
+        })
+    }
+}
+
 /// What both methods work from.
 struct Builder<'a> {
     prover: &'a Prover<'a>,
     theorem: &'a Theorem<'a>,
     search: &'a Search,
-    profile: Profile,
-    shape: Shape,
+    view: View,
     progress: Observer<'a>,
 }
 
 impl Builder<'_> {
-    /// The mixture with these rows, rounded as asked.
-    fn mixture(&self, mut rows: Vec<[f64; 3]>) -> Result<Mixture> {
-        if let Some(places) = self.search.digits {
-            rounding::round(&mut rows, places, self.search);
+    /// The mixture, rounded as asked.
+    fn rounded(&self, mixture: Mixture) -> Result<Mixture> {
+        match self.search.digits {
+            Some(places) => rounding::round(&mixture, places, self.search),
+            None => Ok(mixture),
         }
-        Mixture::new(self.prover.kernel.clone(), rows)
     }
 
-    fn coarse_error(&self, mixture: &Mixture) -> Result<Enclosure> {
-        Ok(self.prover.error(mixture, COARSE_WIDTH)?.0)
+    /// An enclosure of the error that is on one side of `limit`, or else is the certificate's own.
+    fn error_beside(&self, mixture: &Mixture, limit: f64) -> Result<Enclosure> {
+        let width = self.prover.width_for(mixture);
+        let rough = self.prover.error(mixture, width.max(ROUGH_WIDTH))?.0;
+        Ok(if rough.contains(limit) && width < ROUGH_WIDTH {
+            self.prover.error(mixture, width)?.0
+        } else {
+            rough
+        })
     }
 
-    /// Whether the certificate will be within the tolerance, and an upper bound on the error.
+    /// Whether the certificate will be within the tolerance, and about what the error is.
     fn meets(&self, mixture: &Mixture, tolerance: Number) -> Result<(bool, f64)> {
-        let width = self.prover.problem.width;
-        let mut error = self.prover.error(mixture, width.max(COARSE_WIDTH))?.0;
-        if error.contains(tolerance.value()) && width < COARSE_WIDTH {
-            error = self.prover.error(mixture, width)?.0;
+        let error = self.error_beside(mixture, tolerance.value())?;
+        Ok((error.is_at_most(tolerance.into()) == Some(true), error.midpoint()))
+    }
+
+    /// Doubles m until the tolerance is met, then bisects. Failing that, it gives the best that it tried.
+    fn bisect(
+        &self,
+        tolerance: Number,
+        limit: usize,
+        build: impl Fn(usize) -> Result<Candidate>,
+    ) -> Result<Candidate> {
+        let (mut too_few, mut enough) = (0, 1);
+        let mut closest: Option<(f64, Candidate)> = None;
+        let mut found = loop {
+            let candidate = build(enough)?;
+            let (is_met, error) = self.meets(&candidate.mixture, tolerance)?;
+            if is_met {
+                break candidate;
+            }
+            let best = closest.filter(|(least, _)| *least <= error).unwrap_or((error, candidate));
+            if enough == limit {
+                return Ok(best.1);
+            }
+            (closest, too_few, enough) = (Some(best), enough, limit.min(2 * enough));
+        };
+        while enough - too_few > (enough / RESOLUTION).max(1) {
+            let m = too_few.midpoint(enough);
+            let candidate = build(m)?;
+            if self.meets(&candidate.mixture, tolerance)?.0 {
+                (found, enough) = (candidate, m);
+            } else {
+                too_few = m;
+            }
         }
-        Ok((error.is_at_most(tolerance.into()) == Some(true), error.hi()))
+        Ok(found)
     }
 }

@@ -1,24 +1,74 @@
 //! Rounds a table for print.
 
-use super::Search;
+use std::f64::consts::LN_2;
 
-/// Rounds rows whose weights sum to about 1, so that their decimals sum to exactly 1 and the search's
+use mixcert_model::{Component, Number, Spread};
+use nalgebra::DMatrix;
+
+use super::Search;
+use crate::Mixture;
+use crate::decimal::MAX_DIGITS;
+use crate::error::Result;
+
+/// Rounds a mixture whose weights sum to about 1, so that their decimals sum to exactly 1 and the search's
 /// constraints on scales and symmetry still hold.
-pub(super) fn round(rows: &mut [[f64; 3]], places: usize, search: &Search) {
-    round_weights(rows, places, search.symmetric);
-    for [_, location, scale] in rows {
-        // A narrow component would vanish, or move by more than its width.
-        let leading_zeros = (-scale.log10()).ceil().max(1.0) as usize - 1;
-        let places = if leading_zeros + places.min(2) > places { leading_zeros + places } else { places };
-        *location = to_places(*location, places);
-        *scale = match (search.scale, to_places(*scale, places)) {
-            (Some(fixed), _) => fixed,
-            (None, nearest) if search.max_scale.is_some_and(|limit| nearest > limit) => {
-                to_places(nearest - 0.1f64.powi(places as i32), places).min(*scale)
-            }
-            (None, nearest) => nearest,
+pub(super) fn round(mixture: &Mixture, places: usize, search: &Search) -> Result<Mixture> {
+    let weights = round_weights(mixture.components(), places, search.symmetric);
+    let component = |(Component { location, spread, .. }, weight): (&Component, f64)| -> Result<Component> {
+        let width = |axis: usize| match spread {
+            Spread::Scale(scale) => scale.value(),
+            Spread::Axes(scales) => scales[axis].value(),
+            Spread::Covariance(rows) => rows[axis][axis].value().sqrt(),
         };
+        let coordinate = |(axis, at): (usize, &Number)| {
+            Ok(Number::new(to_places(at.value(), places_for(width(axis), places)))?)
+        };
+        let scale = |scale: &Number| Ok(Number::new(round_scale(scale.value(), places, search))?);
+        Ok(Component {
+            weight: Number::new(weight)?,
+            location: location.iter().enumerate().map(coordinate).collect::<Result<_>>()?,
+            spread: match spread {
+                Spread::Scale(only) => Spread::Scale(scale(only)?),
+                Spread::Axes(scales) => Spread::Axes(scales.iter().map(scale).collect::<Result<_>>()?),
+                Spread::Covariance(rows) => Spread::Covariance(round_covariance(rows, places)?),
+            },
+        })
+    };
+    let components = mixture.components().iter().zip(weights).map(component).collect::<Result<_>>()?;
+    Mixture::from_components(mixture.kernel().clone(), components)
+}
+
+/// More places where a narrow component would vanish, or move by more than its width.
+fn places_for(size: f64, places: usize) -> usize {
+    let leading_zeros = (-size.log10()).ceil().max(1.0) as usize - 1;
+    if leading_zeros + places.min(2) > places { leading_zeros + places } else { places }
+}
+
+fn round_scale(scale: f64, places: usize, search: &Search) -> f64 {
+    let places = places_for(scale, places);
+    match (search.scale, to_places(scale, places)) {
+        (Some(fixed), _) => fixed,
+        (None, nearest) if search.max_scale.is_some_and(|limit| nearest > limit) => {
+            to_places(nearest - 0.1f64.powi(places as i32), places).min(scale)
+        }
+        (None, nearest) => nearest,
     }
+}
+
+/// Takes more places while rounding would halve the determinant, as it can for a thin component.
+fn round_covariance(rows: &[Vec<Number>], places: usize) -> Result<Vec<Vec<Number>>> {
+    let exact = DMatrix::from_fn(rows.len(), rows.len(), |i, j| rows[i][j].value());
+    let at = |places| {
+        exact.map_with_location(|i, j, entry| {
+            to_places(entry, places_for(exact[(i, i)].sqrt() * exact[(j, j)].sqrt(), places))
+        })
+    };
+    let log_volume = |matrix: &DMatrix<f64>| matrix.clone().cholesky().map(|factor| factor.ln_determinant());
+    let is_sound = |matrix: &DMatrix<f64>| {
+        log_volume(matrix).zip(log_volume(&exact)).is_some_and(|(after, before)| before - after < LN_2)
+    };
+    let Some(matrix) = (places..=MAX_DIGITS).map(at).find(is_sound) else { return Ok(rows.to_vec()) };
+    matrix.row_iter().map(|row| row.iter().map(|entry| Ok(Number::new(*entry)?)).collect()).collect()
 }
 
 fn to_places(value: f64, places: usize) -> f64 {
@@ -27,10 +77,10 @@ fn to_places(value: f64, places: usize) -> f64 {
 }
 
 /// The method of largest remainders. With `in_pairs`, mirror images move together.
-fn round_weights(rows: &mut [[f64; 3]], places: usize, in_pairs: bool) {
+fn round_weights(rows: &[Component], places: usize, in_pairs: bool) -> Vec<f64> {
     let whole = 10i64.pow(places as u32);
-    let total: f64 = rows.iter().map(|row| row[0]).sum();
-    let shares: Vec<f64> = rows.iter().map(|row| row[0] / total * whole as f64).collect();
+    let total: f64 = rows.iter().map(|row| row.weight.value()).sum();
+    let shares: Vec<f64> = rows.iter().map(|row| row.weight.value() / total * whole as f64).collect();
     let mut units: Vec<i64> = shares.iter().map(|share| *share as i64).collect();
     let mut left = whole - units.iter().sum::<i64>();
     let mut groups =
@@ -48,16 +98,14 @@ fn round_weights(rows: &mut [[f64; 3]], places: usize, in_pairs: bool) {
     }
     // What is left comes from the rounding of `shares`, in the last of 15 places.
     *units.iter_mut().max().expect("a mixture has a component") += left;
-    for (row, units) in rows.iter_mut().zip(units) {
-        row[0] = units as f64 / whole as f64;
-    }
+    units.into_iter().map(|units| units as f64 / whole as f64).collect()
 }
 
 /// The rows in pairs of equal weight and scale, or alone.
-fn mirror_images(rows: &[[f64; 3]]) -> Vec<Vec<usize>> {
+fn mirror_images(rows: &[Component]) -> Vec<Vec<usize>> {
     let mut groups: Vec<Vec<usize>> = Vec::new();
-    for (index, [weight, _, scale]) in rows.iter().enumerate() {
-        let is_image = |group: &&mut Vec<usize>| matches!(group[..], [lone] if rows[lone][0] == *weight && rows[lone][2] == *scale);
+    for (index, Component { weight, spread, .. }) in rows.iter().enumerate() {
+        let is_image = |group: &&mut Vec<usize>| matches!(group[..], [lone] if rows[lone].weight == *weight && rows[lone].spread == *spread);
         match groups.iter_mut().rev().find(is_image) {
             Some(group) => group.push(index),
             None => groups.push(vec![index]),
@@ -72,9 +120,17 @@ mod tests {
 
     use super::*;
 
-    fn rounded<const M: usize>(mut rows: [[f64; 3]; M], places: usize, search: &Search) -> [[f64; 3]; M] {
-        round(&mut rows, places, search);
-        rows
+    fn rounded(rows: impl IntoIterator<Item = [f64; 3]>, places: usize, search: &Search) -> Vec<[f64; 3]> {
+        let mixture = round(&Mixture::new(crate::Kernel::GAUSSIAN, rows).unwrap(), places, search).unwrap();
+        mixture.components().iter().map(|row| row.as_univariate().unwrap().map(Number::value)).collect()
+    }
+
+    #[test]
+    fn a_thin_covariance_stays_positive_definite() {
+        let thin =
+            Mixture::parse("w,mu1,mu2,cov11,cov12,cov22\n1,0.123,0,1.00012,0.99912,1.00012", None).unwrap();
+        let table = round(&thin, 2, &Search::default()).unwrap().to_csv();
+        assert!(table.ends_with("\n1,0.12,0,1,0.999,0.999,1\n"), "{table}");
     }
 
     #[test]
@@ -84,8 +140,7 @@ mod tests {
             let draws: Vec<f64> =
                 (0..m).map(|_| f64::from(u32::arbitrary(&mut generator)).powi(3) + 1.0).collect();
             let weights: Vec<f64> = draws.iter().map(|draw| draw / draws.iter().sum::<f64>()).collect();
-            let mut rows: Vec<[f64; 3]> = weights.iter().map(|weight| [*weight, 0.0, 1.0]).collect();
-            round(&mut rows, places, &Search::default());
+            let rows = rounded(weights.iter().map(|weight| [*weight, 0.0, 1.0]), places, &Search::default());
             let mut sum = 0;
             for ([rounded, ..], weight) in rows.into_iter().zip(weights) {
                 let text = rounded.to_string();
@@ -103,7 +158,7 @@ mod tests {
         let search = Search { symmetric: true, max_scale: Some(0.6789), ..Search::default() };
         assert_eq!(rounded(rows, 2, &search), [[0.23, -1.06, 0.67], [0.54, 0.0, 0.67], [0.23, 1.06, 0.67]]);
         let search = Search { scale: Some(0.6789), ..Search::default() };
-        assert_eq!(rounded(rows, 1, &search).map(|row| row[2]), [0.6789; 3]);
+        assert!(rounded(rows, 1, &search).iter().all(|row| row[2] == 0.6789));
     }
 
     #[test]

@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use mixcert_fast::{MAX_FIT_COMPONENTS, MAX_GREEDY_COMPONENTS};
+use mixcert_fast::{MAX_FIT_COMPONENTS, MAX_GREEDY_COMPONENTS, space};
 use mixcert_model::Number;
 use serde::{Deserialize, Serialize};
 
@@ -30,6 +30,9 @@ pub struct Search {
     pub symmetric: bool,
     /// For the fit, whether the mixture has the target's mean and variance.
     pub match_moments: bool,
+    /// For the fit in several dimensions, the most freedom that a spread may have. The default is
+    /// [`Form::Covariance`] for Gaussians and [`Form::Scale`] for other kernels.
+    pub form: Option<Form>,
     /// The decimal places that the mixture is rounded to before it is certified.
     pub digits: Option<usize>,
 }
@@ -44,6 +47,17 @@ pub enum Method {
     Fit,
     /// The construction of Lemma 7: equal weights and one scale.
     Greedy,
+}
+
+/// How a component spreads in several dimensions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    /// One scale, as in Theorem 1.
+    Scale,
+    /// One scale per axis.
+    Axes,
+    /// A covariance matrix, for Gaussians.
+    Covariance,
 }
 
 /// The inverse scale at which the greedy runs.
@@ -75,7 +89,12 @@ impl Search {
     }
 
     pub(super) fn check(&self, problem: &Problem) -> Result<()> {
+        let dimension = problem.target.dimension();
+        if self.form.is_some() && (dimension == 1 || self.method == Method::Greedy) {
+            refuse!("--form applies to the fit in several dimensions");
+        }
         match (self.method, self.constraint()) {
+            (Method::Fit, Some(option)) if dimension > 1 => refuse!("{option} applies in one dimension only"),
             (Method::Greedy, Some(option)) => {
                 refuse!("{option} constrains the fit, and the method is greedy")
             }
@@ -99,23 +118,39 @@ impl Search {
         if let Some(digits) = self.digits.filter(|digits| !(1..=MAX_DIGITS).contains(digits)) {
             refuse!("--digits must be from 1 to {MAX_DIGITS}, but it is {digits}");
         }
+        let limit = self.method.limit(dimension);
         match (self.components, self.method) {
-            (Some(m), Method::Fit) if (MAX_FIT_COMPONENTS + 1..=MAX_GREEDY_COMPONENTS).contains(&m) => {
-                refuse!("the fit takes at most {MAX_FIT_COMPONENTS} components; for {m}, use --method greedy")
+            (Some(m), Method::Fit) if (limit + 1..=Method::Greedy.limit(dimension)).contains(&m) => {
+                refuse!("the fit takes at most {limit} components; for {m}, use --method greedy")
             }
-            (Some(m), Method::Fit) => require_components(m, self.method.limit(), "the fit"),
-            (Some(m), Method::Greedy) => require_components(m, self.method.limit(), "the greedy"),
+            (Some(m), Method::Fit) => require_components(m, limit, "the fit"),
+            (Some(m), Method::Greedy) => require_components(m, limit, "the greedy"),
             (None, _) => Ok(()),
         }
     }
 }
 
 impl Method {
-    /// The most components that the method builds.
-    pub fn limit(self) -> usize {
-        match self {
-            Self::Fit => MAX_FIT_COMPONENTS,
-            Self::Greedy => MAX_GREEDY_COMPONENTS,
+    /// The most components that the method builds in a dimension.
+    pub fn limit(self, dimension: usize) -> usize {
+        match (self, dimension) {
+            (Self::Fit, ..=1) => MAX_FIT_COMPONENTS,
+            (Self::Greedy, ..=1) => MAX_GREEDY_COMPONENTS,
+            (Self::Fit, _) => space::MAX_FIT_COMPONENTS,
+            (Self::Greedy, _) => space::MAX_GREEDY_COMPONENTS,
+        }
+    }
+}
+
+impl FromStr for Form {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        match text.trim().to_lowercase().as_str() {
+            "scale" => Ok(Self::Scale),
+            "axes" => Ok(Self::Axes),
+            "covariance" => Ok(Self::Covariance),
+            _ => refuse!("the form is scale, axes or covariance"),
         }
     }
 }

@@ -177,20 +177,10 @@ pub(crate) fn write(mixture: &Mixture) -> String {
     let kernel = (*mixture.kernel() != Kernel::GAUSSIAN).then(|| kernel_cell(mixture.kernel()));
     let mut header = column_names(mixture);
     header.extend(kernel.as_ref().map(|_| "kernel".into()));
-    let rows = mixture.components().iter().map(|Component { weight, location, spread }| {
-        let spread = match spread {
-            Spread::Scale(scale) => vec![*scale],
-            Spread::Axes(scales) => scales.clone(),
-            Spread::Covariance(rows) => rows.concat(),
-        };
-        [weight]
-            .into_iter()
-            .chain(location)
-            .chain(&spread)
-            .map(Number::to_string)
-            .chain(kernel.clone())
-            .collect()
-    });
+    let rows = mixture
+        .components()
+        .iter()
+        .map(|component| cells(component).map(|cell| cell.to_string()).chain(kernel.clone()).collect());
     let mut writer = csv::Writer::from_writer(Vec::new());
     for row in [header].into_iter().chain(rows) {
         writer.write_record(row).expect("the rows have one length, and memory takes them");
@@ -198,7 +188,17 @@ pub(crate) fn write(mixture: &Mixture) -> String {
     String::from_utf8(writer.into_inner().expect("memory takes every write")).expect("the cells are text")
 }
 
-fn column_names(mixture: &Mixture) -> Vec<String> {
+/// A component's numbers, in the order of [`column_names`].
+pub(crate) fn cells(Component { weight, location, spread }: &Component) -> impl Iterator<Item = Number> {
+    let spread = match spread {
+        Spread::Scale(scale) => vec![*scale],
+        Spread::Axes(scales) => scales.clone(),
+        Spread::Covariance(rows) => rows.concat(),
+    };
+    [*weight].into_iter().chain(location.iter().copied()).chain(spread)
+}
+
+pub(crate) fn column_names(mixture: &Mixture) -> Vec<String> {
     let dimension = mixture.dimension();
     let numbered = |stem: &str| (1..=dimension).map(|axis| format!("{stem}{axis}")).collect::<Vec<_>>();
     let location = if dimension == 1 { vec!["location".into()] } else { numbered("location") };

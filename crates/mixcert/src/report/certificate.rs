@@ -4,6 +4,7 @@ use std::fmt;
 
 use super::{DIGITS, Table, at_most, rounded, rounded_beside};
 use crate::decimal::{Round, significant};
+use crate::files::mixture_table::{cells, column_names};
 use crate::mixture::describe;
 use crate::{Certificate, Enclosure, Method, Mixture, Moment, Moments, Tolerance, ToleranceCheck, Verdict};
 
@@ -12,7 +13,10 @@ const MAX_LISTED_COMPONENTS: usize = 32;
 
 impl fmt::Display for Certificate {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{}\n{}\n", headline(self), moments(self))?;
+        writeln!(formatter, "{}", headline(self))?;
+        if self.mixture.dimension() == 1 {
+            writeln!(formatter, "{}", moments(self))?;
+        }
         write_bounds(self, formatter)?;
         if self.method.is_none() { Ok(()) } else { write_components(&self.mixture, formatter) }
     }
@@ -22,8 +26,8 @@ pub(super) fn write_components(mixture: &Mixture, formatter: &mut fmt::Formatter
     match mixture.components().len() {
         ..=MAX_LISTED_COMPONENTS => {
             let mut table = Table::default();
-            table.row(["weight", "location", "scale"]);
-            mixture.rows().for_each(|row| table.row(row));
+            table.row(column_names(&mixture.model));
+            mixture.components().iter().for_each(|component| table.row(cells(component)));
             write!(formatter, "\n{table}")
         }
         m => writeln!(formatter, "\nThe {m} components are not listed here; -o FILE.csv writes them."),
@@ -53,6 +57,9 @@ fn headline(certificate: &Certificate) -> Table {
         &format!("L^{p} error"),
         format_args!("at most {}, proved to lie in {error}", at_most(*error)),
     );
+    if mixture.dimension() > 1 {
+        table.entry("Width", format_args!("{:e} of the error", certificate.width));
+    }
     if let Some(check) = certificate.tolerance {
         table.entry("Tolerance", tolerance(certificate, check));
     }

@@ -23,7 +23,7 @@ fn a_published_table_is_enclosed_at_the_default_width() {
 fn the_width_follows_the_request_down_to_its_floor() {
     for width in [0.5, 1e-3, 1e-8] {
         let mut problem = problem(LOG_CHI_SQUARED, "2");
-        problem.width = width;
+        problem.width = Some(width);
         let error = certify(&omori(), &problem).unwrap().error;
         assert!(error.contains(4.758322744292e-4) && error.hi() - error.lo() <= width * error.hi());
     }

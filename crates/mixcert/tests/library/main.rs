@@ -4,6 +4,7 @@ mod approximation;
 mod audits;
 mod certificates;
 mod mixture_files;
+mod space;
 mod verification;
 
 use mixcert::{Enclosure, Mixture, Moment, Problem};

@@ -60,7 +60,7 @@ fn what_is_issued_is_proved() {
     ] {
         let mut problem = Problem::new(target);
         (problem.p, problem.width, problem.tolerance) =
-            (p.parse().unwrap(), width, Some("0.3".parse().unwrap()));
+            (p.parse().unwrap(), Some(width), Some("0.3".parse().unwrap()));
         let verification = verify(&certify(&mixture, &problem).unwrap().to_json()).unwrap();
         assert_eq!(verification.outcome(), Outcome::Done, "{} at p = {p}: {verification}", problem.target);
     }
