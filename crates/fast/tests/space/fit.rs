@@ -110,6 +110,14 @@ fn a_light_peak_is_found_in_every_kind_of_target() {
 }
 
 #[test]
+fn a_target_that_is_an_answer_comes_back_unchanged() {
+    let target = mixture(Uniform, [(0.75, vec![0.1, 0.2], scale(0.3)), (0.25, vec![0.4, 0.2], scale(0.7))]);
+    let fit = fit(&Field::Mixture(target.clone()), Uniform, 3, 1.0, Form::Axes, &|_| {}).unwrap();
+    assert_eq!(&fit.mixture.components()[..2], target.components());
+    assert_eq!(fit.mixture.components()[2].weight.value(), 0.0);
+}
+
+#[test]
 fn a_mixture_in_disguise_is_recovered() {
     let two = "0.3*dnorm(x,-1,0.5)+0.7*dnorm(x,1,1)";
     let axes = [two, "dnorm(x,3,2)", two, "dnorm(x)", "dnorm(x)", "dnorm(x,0,0.1)"];

@@ -15,7 +15,7 @@ mod rule;
 mod search;
 mod starts;
 
-use mixcert_model::{Field, Kernel, Mixture, NamedKernel};
+use mixcert_model::{Component, Field, Kernel, Mixture, NamedKernel, Number, Spread};
 use nalgebra::DVector;
 
 use self::descent::{State, descend};
@@ -70,6 +70,10 @@ pub fn fit(
         return Err(SearchError::Covariance(kernel.name()));
     }
     let source = standardised(target, form)?;
+    if let Some(mixture) = itself(target, kernel, m, form) {
+        progress(m);
+        return Ok(Fit { mixture, estimated_error: 0.0 });
+    }
     let (d, bell) = (source.dimension(), Bell::continuous(kernel, source.dimension())?);
     let is_separable = d > 2 && matches!(source.kind, Kind::Product(_));
     let mut form = if is_separable && form == Form::Covariance { Form::Axes } else { form };
@@ -98,6 +102,26 @@ pub fn fit(
     let mixture = restored(&source, state.parts, m, kernel, form).filter(|_| state.loss.is_finite());
     progress(m);
     Ok(Fit { mixture: mixture.ok_or(SearchError::Unresolved)?, estimated_error })
+}
+
+/// A target that is already an answer, digit for digit, with components of weight 0 to make up the number.
+fn itself(target: &Field, kernel: NamedKernel, m: usize, form: Form) -> Option<Mixture> {
+    let Field::Mixture(mixture) = target else { return None };
+    let has_the_form = |component: &Component| match component.spread {
+        Spread::Scale(_) => true,
+        Spread::Axes(_) => form != Form::Scale,
+        Spread::Covariance(_) => form == Form::Covariance,
+    };
+    let mut components = mixture.components().to_vec();
+    if *mixture.kernel() != Kernel::Named(kernel)
+        || components.len() > m
+        || !components.iter().all(has_the_form)
+    {
+        return None;
+    }
+    components.sort_by(|a, b| b.weight.value().total_cmp(&a.weight.value()));
+    components.resize(m, Component { weight: Number::new(0.0).ok()?, ..components[0].clone() });
+    Mixture::new(mixture.kernel().clone(), components).ok()
 }
 
 /// The target in units of its interquartile ranges, or of their geometric mean where axes must stay alike.
