@@ -5,6 +5,7 @@ use rug::Float;
 
 use crate::{
     Curve, Density, Estimate, Greedy, ReferenceError, jensen_step, lemma_7_factor, minkowski_step, modulus,
+    plane,
 };
 
 /// The most components that [`audit`] builds.
@@ -59,6 +60,8 @@ pub struct Audit {
 }
 
 /// Walks the proof of Theorem 1. Single integrals aim at `bits`, and nested ones at 4 to 8 digits.
+///
+/// In two dimensions everything is nested and reaches 5 digits at most, and ω is taken along the first axis.
 pub fn audit(
     target: &Target,
     kernel: &Kernel,
@@ -77,7 +80,11 @@ pub fn audit(
         done += 1;
     };
 
+    Greedy::check(nu, p)?;
     start("the target and the kernel");
+    if target.dimension() == 2 {
+        return plane::audit(target, kernel, p, m, nu, &mut start);
+    }
     let (f0, phi) = (Density::of_target(target, bits)?, Density::of_kernel(kernel, bits)?);
     let table_of = |kernel| Density::of_kernel(kernel, TABLE_BITS).map(|phi| phi.tabulated());
     let phi_table = table_of(kernel)?;

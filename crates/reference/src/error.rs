@@ -10,8 +10,10 @@ pub enum ReferenceError {
     /// The precision is outside [`BITS`].
     #[error("the precision must be from {} to {} bits, but it is {}", BITS.start(), BITS.end(), .0)]
     Bits(u32),
-    /// The problem is not on the line.
-    #[error("the reference works in one dimension, but this problem has {0}")]
+    /// The problem is neither on the line nor on the plane, or its parts differ in dimension.
+    #[error(
+        "the reference needs a target and a kernel that are both in one dimension or both in two, but one has {0}"
+    )]
     Dimension(usize),
     /// The formula is negative or undefined somewhere, or its integral is zero or infinite.
     #[error("`{formula}` is not proportional to a density: {fault}")]

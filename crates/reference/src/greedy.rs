@@ -45,12 +45,7 @@ impl Greedy {
         nu: f64,
         p: Exponent,
     ) -> Result<Self, ReferenceError> {
-        if !(p.value() > 1.0 && p.value().is_finite()) {
-            return Err(ReferenceError::Exponent(p));
-        }
-        if !(nu > 0.0 && nu.is_normal() && nu.recip().is_normal()) {
-            return Err(ReferenceError::Dilation(nu));
-        }
+        Self::check(nu, p)?;
         let (target, phi) = (target.tabulated(), phi.tabulated());
         let component = phi.dilated(nu).coarsened(CONVOLUTION_BITS);
         let mirror = component.reflected(&Float::new(2)).coarsened(SEARCH_BITS + 4);
@@ -68,6 +63,16 @@ impl Greedy {
             pull,
             locations: Vec::new(),
         })
+    }
+
+    pub(crate) fn check(nu: f64, p: Exponent) -> Result<(), ReferenceError> {
+        if !(p.value() > 1.0 && p.value().is_finite()) {
+            return Err(ReferenceError::Exponent(p));
+        }
+        if !(nu > 0.0 && nu.is_normal() && nu.recip().is_normal()) {
+            return Err(ReferenceError::Dilation(nu));
+        }
+        Ok(())
     }
 
     /// f = φ_ν * f₀, tabulated to about 7 digits.

@@ -52,7 +52,9 @@ impl Curve {
             .filter(|size| *size < Size::INFINITE)
             .fold(Size::ZERO, Size::max);
 
-        let mut candidates = Vec::new();
+        // A flat top has no peak to search for.
+        let top = samples.iter().find(|sample| sample.1 == highest);
+        let mut candidates: Vec<Estimate> = top.map(|sample| height(&sample.0)).into_iter().collect();
         for cell in self.cuts.points().windows(2) {
             let [lo, hi] = [&cell[0].at, &cell[1].at];
             let length = gap(lo, hi).min(Size::of(&self.cuts.span()));

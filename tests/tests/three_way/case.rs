@@ -5,6 +5,7 @@ use std::fmt;
 use mixcert_model::{Exponent, Kernel, Mixture, NamedKernel, Target};
 use quickcheck::{Arbitrary, Gen};
 
+use super::Problem;
 use super::formulas::{Dice, Frame, Sketch, short};
 
 #[derive(Clone)]
@@ -31,15 +32,15 @@ pub struct Case {
 #[derive(Clone, Debug)]
 pub struct Interior(pub Case);
 
-impl AsRef<Case> for Case {
-    fn as_ref(&self) -> &Case {
-        self
+impl Problem for Case {
+    fn is_plain(&self) -> bool {
+        self.is_plain
     }
 }
 
-impl AsRef<Case> for Interior {
-    fn as_ref(&self) -> &Case {
-        &self.0
+impl Problem for Interior {
+    fn is_plain(&self) -> bool {
+        self.0.is_plain
     }
 }
 

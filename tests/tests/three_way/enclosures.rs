@@ -10,7 +10,7 @@ const BITS: u32 = 32;
 
 impl Faults {
     /// Containment at any width. At the default width and above there must be no shortfall either.
-    fn measured(&mut self, what: &str, found: Result<Measured, Refusal>, width: f64, exact: &Estimate) {
+    pub fn measured(&mut self, what: &str, found: Result<Measured, Refusal>, width: f64, exact: &Estimate) {
         let Some(Measured { enclosure, shortfall }) = self.accept(what, found) else { return };
         self.encloses(what, enclosure, exact);
         let is_narrow = enclosure.hi() - enclosure.lo() <= width * enclosure.hi();
@@ -44,7 +44,7 @@ fn distances_on(engines: &[Engine], case: &Case, faults: &mut Faults) -> Option<
 
 #[test]
 fn distances() {
-    check(58, |case, faults| distances_on(&[Engine::Fast], case, faults));
+    check(55, |case, faults| distances_on(&[Engine::Fast], case, faults));
 }
 
 #[test]

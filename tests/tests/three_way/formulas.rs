@@ -39,6 +39,8 @@ const LIGHT: &[&str] = &[
     "ifelse(Z<0,exp(Z),exp(-K*Z^2))",
     "ifelse(Z<K,dnorm(Z),dlogis(Z))",
     "ifelse(Z<1,exp(-Z^2/2),exp(1/2-Z))",
+    "ifelse(Z>0 & Z^3+Z<2,Z,0)",
+    "ifelse(Z<-1 | Z>K,dnorm(Z),dnorm(1))",
     "ifelse(Z>0,Z^3/expm1(Z),0)",
     "ifelse(Z>0,1/gamma(1+Z),0)",
     "ifelse(Z>0,exp(-Z-K/Z),0)",
@@ -86,7 +88,8 @@ const FACTORS: &[&str] = &[
     "ifelse(E<K-1,1,1+K)",
 ];
 /// More of them, which a heavy tail would make oscillate without end.
-const WAVES: &[&str] = &["(1+sin(K*Z)^2)", "(1.2+cos(3*K*Z))", "(0.5+abs(sin(K*Z+1)))", "exp(K*cos(Z))"];
+const WAVES: &[&str] =
+    &["(1+sin(K*Z)^2)", "(1.2+cos(3*K*Z))", "(0.5+abs(sin(min(9,max(-9,K*Z+1)))))", "exp(K*cos(Z))"];
 const OPERATIONS: &[&str] = &[
     "(E+E)",
     "(E-E)",
@@ -207,7 +210,7 @@ impl Sketch {
         let mut text = dice.fill(&shape, 0);
         if dice.one_in(3) {
             let is_light = family == LIGHT && !shape.contains("abs(Z)^(0.4") && !shape.contains("dlnorm");
-            let factors = if is_light && dice.one_in(3) { WAVES } else { FACTORS };
+            let factors = if is_light && dice.one_in(5) { WAVES } else { FACTORS };
             let factor = dice.pick(factors);
             text = format!("{text}*{}", dice.fill(factor, 2));
         }

@@ -5,6 +5,7 @@
 mod case;
 mod enclosures;
 mod formulas;
+mod plane;
 mod searches;
 mod theorem;
 
@@ -20,6 +21,12 @@ use case::Case;
 const DEFAULT_CASES: u64 = 100;
 const MAX_SHORTFALLS: f64 = 0.1;
 const DEFAULT_WIDTH: f64 = mixcert::Problem::DEFAULT_WIDTH;
+
+/// A random input to a property.
+trait Problem: Arbitrary + Debug {
+    /// Whether it is so ordinary that the trusted core must reach the width.
+    fn is_plain(&self) -> bool;
+}
 
 /// What went wrong in one case. A case goes on after a fault, so that a wide enclosure hides no false one.
 #[derive(Default)]
@@ -67,7 +74,7 @@ fn ends(estimate: &Estimate) -> [f64; 2] {
 ///
 /// No case may have an error, and no plain case a shortfall. The others are made to strain the trusted core,
 /// which may fall short on [`MAX_SHORTFALLS`] of all.
-fn check<T: Arbitrary + Debug + AsRef<Case>>(share: u64, property: fn(&T, &mut Faults) -> Option<()>) {
+fn check<T: Problem>(share: u64, property: fn(&T, &mut Faults) -> Option<()>) {
     let setting = |name, default| std::env::var(name).map_or(default, |text| text.parse().expect(name));
     let count = (setting("MIXCERT_CASES", DEFAULT_CASES) * share).div_ceil(100);
     let (mut failed, mut fell_short) = (Vec::new(), Vec::new());
@@ -78,8 +85,7 @@ fn check<T: Arbitrary + Debug + AsRef<Case>>(share: u64, property: fn(&T, &mut F
         let outcome = catch_unwind(AssertUnwindSafe(|| property(&case, &mut faults)));
         faults.require(outcome.is_ok(), || "panicked: see above".into());
         let is_short = !faults.shortfalls.is_empty();
-        faults
-            .require(!(is_short && case.as_ref().is_plain), || "plain: this case must not fall short".into());
+        faults.require(!(is_short && case.is_plain()), || "plain: this case must not fall short".into());
         faults.errors.iter().chain(&faults.shortfalls).for_each(|fault| println!("    {fault}"));
         failed.extend((!faults.errors.is_empty()).then_some(seed));
         fell_short.extend(is_short.then_some(seed));

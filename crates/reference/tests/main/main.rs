@@ -4,6 +4,7 @@ mod audit;
 mod closed_forms;
 mod errata;
 mod hard_densities;
+mod plane;
 
 use mixcert_model::{Exponent, Mixture, Target};
 use mixcert_reference::{Density, Estimate};
