@@ -158,7 +158,8 @@ impl<R: Rounding> Program<R> {
         }
     }
 
-    fn general_ops(&self) -> impl Iterator<Item = &Op> {
+    /// The instructions that are neither constants nor leaves.
+    pub fn general_ops(&self) -> impl Iterator<Item = &Op> {
         let ops = self.formula.ops().iter().zip(&self.roles);
         ops.filter_map(|(op, role)| matches!(role, Role::General).then_some(op))
     }

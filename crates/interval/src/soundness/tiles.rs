@@ -21,7 +21,7 @@ impl Arbitrary for Sides {
 }
 
 fn tile_of<R: Sums>(formula: Formula, sides: &[[f64; 2]]) -> Option<Tile<R>> {
-    let basis = Basis::of(sides.len());
+    let basis = Basis::of(sides.len(), sides[0][0] > 0.0);
     let tile = Program::in_space(formula)
         .run_in_space(&Tiles(basis), |axis| Tile::coordinate(basis, axis, sides[axis]));
     tile.ok().map(|tile| tile.value)

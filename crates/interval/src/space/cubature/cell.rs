@@ -54,7 +54,7 @@ impl<R: Sums> Cell<R> {
 
 impl<R: Sums> Placed<'_, R> {
     /// The term on a box is `height` times this, where its range is unbounded if nothing is known.
-    fn tile(&self, basis: &'static Basis, sides: &[[f64; 2]]) -> Tile<R> {
+    fn tile(&self, basis: &'static Basis, sides: &[[f64; 2]], negligible: f64) -> Tile<R> {
         let least = self.term.least_square(sides);
         if !self.radial.is_gaussian {
             let square = self.term.square(basis, sides, least);
@@ -62,24 +62,29 @@ impl<R: Sums> Placed<'_, R> {
             return tile
                 .map_or_else(|_| Tile::flat(basis, Interval::ENTIRE, square.lean()), |tile| tile.value);
         }
-        if least > REMOTE {
+        let (bound, tolerance) = (
+            Interval::<R>::point(-least).half().exp().magnitude(),
+            negligible / self.height.magnitude().get(),
+        );
+        if least > REMOTE || bound.get() <= tolerance {
             let lean = std::array::from_fn(|axis| {
                 sides.get(axis).map_or(0.0, |[lo, hi]| (hi - lo) / self.term.extent(axis).hi())
             });
-            return Tile::flat(
-                basis,
-                Interval::up_to(Interval::<R>::point(least / -2.0).exp().magnitude()),
-                lean,
-            );
+            return Tile::flat(basis, Interval::up_to(bound), lean);
         }
-        self.term.square(basis, sides, least).scaled(Interval::point(-0.5)).exp()
+        self.term.square(basis, sides, least).scaled(Interval::point(-0.5)).exp(tolerance)
     }
 }
 
 impl<R: Sums> Cubature<'_, R> {
     /// `allowance` is the part of the result that neglecting terms on this cell may cost.
-    pub(super) fn measured(&self, mut cell: Cell<R>, allowance: f64) -> Result<Cell<R>, Failure> {
-        let basis = Basis::of(cell.sides.len());
+    pub(super) fn measured(
+        &self,
+        mut cell: Cell<R>,
+        is_smooth: bool,
+        allowance: f64,
+    ) -> Result<Cell<R>, Failure> {
+        let basis = Basis::of(cell.sides.len(), is_smooth);
         let volume = cell
             .sides
             .iter()
@@ -98,7 +103,7 @@ impl<R: Sums> Cubature<'_, R> {
         let negligible = allowance / weight.hi() / self.terms.len() as f64;
         cell.open.retain(|index| {
             let placed = &self.terms[*index as usize];
-            let tile = placed.tile(basis, &cell.sides);
+            let tile = placed.tile(basis, &cell.sides, negligible);
             let size = (placed.height * tile.range).magnitude();
             if size.get() <= negligible {
                 cell.neglected = cell.neglected + size;

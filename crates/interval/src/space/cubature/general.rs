@@ -54,7 +54,7 @@ impl<R: Sums> General<R> {
 
     /// A box on which the formula is proved negative, or else one on which it was not proved nonnegative.
     pub fn doubt_of_sign(&self, mut boxes: VecDeque<Sides>) -> Result<Option<Sides>, Sides> {
-        let (basis, budget) = (Basis::of(self.support.len()), boxes.len() + EXTRA_BOXES);
+        let (basis, budget) = (Basis::of(self.support.len(), false), boxes.len() + EXTRA_BOXES);
         for turn in 0..budget {
             let Some(sides) = boxes.pop_front() else { break };
             let tile = self.tile(basis, &sides).unwrap_or_else(|_| Tile::constant(basis, Interval::ENTIRE));

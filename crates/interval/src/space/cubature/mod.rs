@@ -8,6 +8,8 @@ pub use cell::{Cell, describe};
 pub use general::General;
 pub use outside::Tails;
 
+use mixcert_model::{Function, Op};
+
 use super::radial::Radial;
 use super::term::Term;
 use super::tile::Sums;
@@ -123,7 +125,16 @@ impl<R: Sums> Cubature<'_, R> {
             + cell.open.iter().map(term).sum::<u64>()
     }
 
+    /// Whether the integrand seems to have no kinks, neither its own nor at the roots of a power.
+    fn is_smooth(&self) -> bool {
+        let is_plain = |op: &Op| !matches!(op, Op::Branch(_) | Op::Call(Function::Sqrt, _));
+        self.power.as_ref().is_none_or(|power| power.inverse == Interval::point(0.5))
+            && self.terms.iter().all(|placed| placed.radial.is_gaussian)
+            && self.formula.iter().all(|(general, ..)| general.program.general_ops().all(is_plain))
+    }
+
     pub fn measure(&self, goal: Goal) -> Result<Cubed<R>, Failure> {
+        let is_smooth = self.is_smooth();
         let (mut level, mut sides) = (FIRST_OCTAVE, self.bulk(FIRST_OCTAVE));
         let far = || Failure { cause: Cause::Unbounded, place: "far from the origin".into() };
         let (mut outside, mut fresh) =
@@ -135,7 +146,7 @@ impl<R: Sums> Cubature<'_, R> {
                 return Err(far());
             }
             let work = fresh.iter().map(|cell| self.cost(cell)).sum();
-            cells.extend(map(&fresh, work, |cell| self.measured(cell.clone(), allowance))?);
+            cells.extend(map(&fresh, work, |cell| self.measured(cell.clone(), is_smooth, allowance))?);
             budget = budget.and_then(|budget| budget.checked_sub(work + cells.len() as u64 / 16));
 
             let values: Vec<_> = cells.iter().map(|cell| cell.value).chain([outside]).collect();
@@ -156,7 +167,10 @@ impl<R: Sums> Cubature<'_, R> {
                 return Ok(Cubed { value, shortfall, cells });
             }
 
-            (allowance, fresh) = (1e-4 * survey.least_width, Vec::new());
+            // Below p = 2, what is neglected on many boxes adds up faster than the greatest box shrinks.
+            let crowding = self.power.as_ref().map_or(0.5, |power| (power.inverse.hi() - 0.5).max(0.0));
+            (allowance, fresh) =
+                (0.03 * survey.least_width / (100.0 + cells.len() as f64).powf(crowding), Vec::new());
             if chosen.pop_if(|last| *last == cells.len()).is_some() {
                 level = (level + level / 2).min(LAST_LEVEL);
                 let grown: Vec<_> = self

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 /// The most dimensions that cubature takes.
 pub const MAX_AXES: usize = 3;
 /// One more than the highest total degree in any dimension.
-pub const DEGREES: usize = 10;
+pub const DEGREES: usize = 16;
 
 pub struct Basis {
     pub axes: usize,
@@ -27,9 +27,15 @@ pub fn inverse_mean(exponents: [usize; MAX_AXES]) -> Option<f64> {
 }
 
 impl Basis {
-    pub fn of(axes: usize) -> &'static Self {
-        static BASES: [OnceLock<Basis>; MAX_AXES] = [const { OnceLock::new() }; MAX_AXES];
-        BASES[axes - 1].get_or_init(|| Self::new(axes, if axes == MAX_AXES { 6 } else { DEGREES - 1 }))
+    /// A high degree pays in the plane, where the function is smooth enough for boxes to grow with it.
+    pub fn of(axes: usize, is_smooth: bool) -> &'static Self {
+        static BASES: [OnceLock<Basis>; MAX_AXES + 1] = [const { OnceLock::new() }; MAX_AXES + 1];
+        let (index, degree) = match axes {
+            MAX_AXES => (axes, 6),
+            2 if is_smooth => (0, DEGREES - 1),
+            _ => (axes, 9),
+        };
+        BASES[index].get_or_init(|| Self::new(axes, degree))
     }
 
     fn new(axes: usize, degree: usize) -> Self {
@@ -42,7 +48,11 @@ impl Basis {
             starts.push(exponents.len());
         }
         let times = |i: usize, j: usize| std::array::from_fn(|axis| exponents[i][axis] + exponents[j][axis]);
-        let place = |i, j| exponents.iter().position(|known| *known == times(i, j)).map(|place| place as u8);
+        let place = |i, j| {
+            let product: [usize; MAX_AXES] = times(i, j);
+            let block = starts.get(product.iter().sum::<usize>()..)?.get(..2)?;
+            (block[0]..block[1]).find(|place| exponents[*place] == product).map(|place| place as u8)
+        };
         let overlap = |i, j| {
             inverse_mean(times(i, j)).map(|inverse| (j as u8, if i == j { 1.0 } else { 2.0 } / inverse))
         };

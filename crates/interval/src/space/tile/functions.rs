@@ -8,51 +8,65 @@ use crate::exact::Known;
 use crate::program::Algebra;
 use crate::taylor::Model;
 
-/// An exponential whose argument swings further than this is no better than its range.
-const MAX_SWING: f64 = 6.0;
+/// An exponential whose argument swings further than this, for each degree, is no better than its range.
+const MAX_SWING: f64 = 0.6;
 
 impl<R: Sums> Tile<R> {
-    pub fn exp(&self) -> Self {
-        let (basis, range, swing) = (self.basis, self.range.exp(), sum(&self.sizes[1..]));
-        if self.is_flat() || (swing + self.blur.total).get() > MAX_SWING {
+    /// The exponential, to the least degree whose truncation is within `tolerance`, if there is one.
+    pub fn exp(&self, tolerance: f64) -> Self {
+        let (basis, range, swing) = (self.basis, self.range.exp(), self.swing);
+        if self.is_flat()
+            || (swing + self.blur.total).get() > MAX_SWING * basis.degree as f64
+            || range.hi() <= tolerance
+        {
             return self.replaced_by(range);
         }
-        // With V for the polynomial less its constant, E = exp V has k·E_k = Σ j·V_j·E_(k−j) by degrees.
+        let (height, whole) =
+            (Interval::point(self.coefficients[0]).exp(), Interval::point(swing.get()).exp());
+        let roundings = (basis.degree * (self.coefficients.len() + 2)) as f64 * whole.hi();
         let weighted =
             |value: f64, degree: usize| R::fused(R::start(0.0), R::start(value), R::start(degree as f64));
-        let rates: Vec<_> = self
-            .coefficients
-            .iter()
-            .enumerate()
-            .map(|(j, value)| weighted(*value, basis.degree_of(j)))
-            .collect();
-        let mut series = vec![R::start(0.0); basis.exponents.len()];
-        series[0] = R::start(1.0);
-        for (i, places) in basis.products.iter().enumerate() {
-            series[i] = R::divided(series[i], basis.degree_of(i).max(1) as f64);
-            let known = series[i];
-            for (rate, place) in rates.iter().zip(places).skip(1) {
-                let sum = &mut series[usize::from(*place)];
-                *sum = R::fused(*sum, *rate, known);
-            }
-        }
-        // The same recurrence on the sizes of the degrees majorises it, and its sum is known.
+
+        // With V for the polynomial less its constant, E = exp V has k·E_k = Σ j·V_j·E_(k−j) by degrees.
+        // The same recurrence on the sizes of the degrees majorises it, and has a known sum.
         let mut majorant = vec![R::start(1.0); basis.degree + 1];
         let own_degree = basis.degree_of(self.coefficients.len() - 1);
         for k in 1..=basis.degree {
             let step = |sum, j: usize| R::fused(sum, weighted(self.sizes[j].get(), j), majorant[k - j]);
             majorant[k] = R::divided((1..=k.min(own_degree)).fold(R::start(0.0), step), k as f64);
         }
-        let whole = Interval::point(swing.get()).exp();
-        let roundings = (basis.degree * (rates.len() + 2)) as f64 * whole.hi();
-        let ((series, error), (majorant, majorant_error)) =
-            (R::finish(series, roundings), R::finish(majorant, roundings));
-        let kept: Interval<R> = majorant.into_iter().map(Interval::point).sum();
+        let (majorant, majorant_error) = R::finish(majorant, roundings);
+        let (mut rest, mut degree) = (whole - Interval::ONE, 0);
+        while degree < basis.degree && (degree == 0 || rest.hi() * height.hi() > tolerance) {
+            degree += 1;
+            rest = rest - Interval::point(majorant[degree]);
+        }
+
+        let rates =
+            self.coefficients.iter().enumerate().map(|(j, value)| weighted(*value, basis.degree_of(j)));
+        let (rates, mut series) = (rates.collect::<Vec<_>>(), vec![R::start(0.0); basis.starts[degree + 1]]);
+        series[0] = R::start(height.midpoint());
+        for (own, block) in basis.starts[..degree + 2].windows(2).enumerate() {
+            let rates = &rates[..rates.len().min(basis.starts[degree - own + 1])];
+            for known in &mut series[block[0]..block[1]] {
+                *known = R::divided(*known, own.max(1) as f64);
+            }
+            for i in block[0]..block[1] {
+                let known = series[i];
+                for (rate, place) in rates[1..].iter().zip(&basis.products[i][1..]) {
+                    let sum = &mut series[usize::from(*place)];
+                    *sum = R::fused(*sum, *rate, known);
+                }
+            }
+        }
+        let (series, error) = R::finish(series, roundings * height.hi());
 
         let growth = Interval::up_to(swing + self.blur.total).exp().magnitude();
-        let own = Blur::noise(error + majorant_error) + Blur::along((whole - kept).magnitude(), self.lean());
-        let relative = Self::new(basis, series, own + self.blur * growth, Interval::ENTIRE);
-        relative.scaled(Interval::point(self.coefficients[0]).exp()).within(range)
+        let relative =
+            Blur::noise(majorant_error) + Blur::along(rest.magnitude(), self.lean()) + self.blur * growth;
+        // An underflow in the series is carried on by the recurrence, and so may grow as much as it does.
+        let noise = (error + height.reach_from(height.midpoint())) * whole.magnitude();
+        Self::new(basis, series, relative * height.magnitude() + Blur::noise(noise), range)
     }
 
     /// A function of this one, from the function's Taylor model on this one's range.
@@ -65,7 +79,9 @@ impl<R: Sums> Tile<R> {
         }
         let position =
             self.plus(-(lo + hi).half()).scaled((hi - lo).half().recip()).within(Interval::of([-1.0, 1.0]));
-        let kept = model.poly.len.min(self.basis.degree + 1);
+        let is_needed = |term: &f64| term.abs() > 1e-14 * model.size().get();
+        let kept =
+            model.poly.terms().iter().rposition(is_needed).map_or(1, |last| last.min(self.basis.degree) + 1);
         let horner = |sum: Self, coefficient: &f64| position.mul(&sum).plus(Interval::point(*coefficient));
         let mut result =
             model.poly.terms()[..kept].iter().rev().fold(Self::constant(self.basis, Interval::ZERO), horner);
@@ -127,7 +143,7 @@ impl<R: Sums> Algebra<R> for Tiles {
 
     fn call(&self, function: Function, argument: &Tile<R>) -> Option<Tile<R>> {
         match function {
-            Function::Exp => Some(argument.exp()),
+            Function::Exp => Some(argument.exp(1e-13 * argument.range.hi().exp().min(1e280))),
             Function::Positive => (argument.range.lo() > 0.0).then(|| argument.clone()),
             _ => argument.composed(|model| model.call(function)),
         }

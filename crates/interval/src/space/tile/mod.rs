@@ -22,6 +22,9 @@ pub struct Tile<R> {
     coefficients: Vec<f64>,
     /// The sum of the absolute coefficients of each degree.
     sizes: [Up<R>; DEGREES],
+    /// Their sum without the constant.
+    swing: Up<R>,
+
     pub blur: Blur<R>,
     pub range: Interval<R>,
 }
@@ -33,14 +36,15 @@ fn sum<R: Sums>(sizes: &[Up<R>]) -> Up<R> {
 impl<R: Sums> Tile<R> {
     /// Joins two enclosures of one function. A polynomial that says less than the range is dropped.
     fn new(basis: &'static Basis, coefficients: Vec<f64>, blur: Blur<R>, range: Interval<R>) -> Self {
-        let mut sizes = [Up::ZERO; DEGREES];
-        for (size, block) in
-            sizes.iter_mut().zip(basis.starts.windows(2).take_while(|block| block[1] <= coefficients.len()))
-        {
+        let (mut sizes, mut swing) = ([Up::ZERO; DEGREES], Up::ZERO);
+        sizes[0] = Up::of(coefficients[0]);
+        let blocks = basis.starts[1..].windows(2).take_while(|block| block[1] <= coefficients.len());
+        for (size, block) in sizes[1..].iter_mut().zip(blocks) {
             *size = R::size(&coefficients[block[0]..block[1]]);
+            swing = swing + *size;
         }
-        let (centre, reach) = (coefficients[0], sum(&sizes[1..]) + blur.total);
-        let tile = Self { basis, coefficients, sizes, blur, range };
+        let (centre, reach) = (coefficients[0], swing + blur.total);
+        let tile = Self { basis, coefficients, sizes, swing, blur, range };
         if !(reach.get() + centre).is_finite() || 2.0 * blur.total.get() > range.hi() - range.lo() {
             return tile.replaced_by(range);
         }
@@ -56,6 +60,7 @@ impl<R: Sums> Tile<R> {
             basis,
             coefficients: vec![centre],
             sizes,
+            swing: Up::ZERO,
             blur: Blur::along(range.reach_from(centre), lean),
             range,
         }
@@ -106,7 +111,7 @@ impl<R: Sums> Tile<R> {
 
     /// A bound on the polynomial.
     pub fn size(&self) -> Up<R> {
-        sum(&self.sizes)
+        self.sizes[0] + self.swing
     }
 
     /// `self + factor·other`.
@@ -125,7 +130,13 @@ impl<R: Sums> Tile<R> {
     }
 
     pub fn scaled(&self, factor: Interval<R>) -> Self {
-        Self::constant(self.basis, Interval::ZERO).add_scaled(factor, self)
+        let scale = factor.midpoint();
+        let running =
+            self.coefficients.iter().map(|value| R::fused(R::start(0.0), R::start(scale), R::start(*value)));
+        let (coefficients, error) = R::finish(running.collect(), scale.abs() * self.size().get());
+        let blur =
+            self.blur * factor.magnitude() + Blur::noise(error + factor.reach_from(scale) * self.size());
+        Self::new(self.basis, coefficients, blur, factor * self.range)
     }
 
     pub fn plus(&self, amount: Interval<R>) -> Self {
@@ -148,7 +159,7 @@ impl<R: Sums> Tile<R> {
         let (coefficients, error) = R::finish(running, chain * self.size().get() * other.size().get());
 
         let (mut dropped, mut beyond) = (Up::ZERO, Up::ZERO);
-        for own in 1..=basis.degree {
+        for own in (1..=basis.degree).filter(|_| degree(self) + degree(other) > basis.degree) {
             beyond = beyond + other.sizes[basis.degree + 1 - own];
             dropped = dropped + self.sizes[own] * beyond;
         }
@@ -161,6 +172,11 @@ impl<R: Sums> Tile<R> {
     }
 
     pub fn mul(&self, other: &Self) -> Self {
+        if self.is_flat() && self.blur.is_noise() {
+            return other.scaled(self.range);
+        } else if other.is_flat() && other.blur.is_noise() {
+            return self.scaled(other.range);
+        }
         self.mul_within(other, self.range * other.range)
     }
 
