@@ -123,12 +123,12 @@ impl<'a, R: Sums> Difference<'a, R> {
     /// Cubature, again with a sharper mass for as long as the mass is what blurs the result.
     fn by_cubature(&self, shapes: &[Shape<R>], goal: Goal) -> Result<Measured, Refusal> {
         let mut mass = self.other.map(|other| other.mass);
-        let improvable = self
-            .other
-            .filter(|other| matches!(other.body, Body::General(_)) && other.mass_shortfall.is_none());
+        let improvable =
+            self.other.filter(|other| matches!(other.body, Body::General) && other.mass_shortfall.is_none());
         loop {
             let measured = self.with_mass(mass, shapes, goal)?;
-            let is_blurred = measured.shortfall.is_some();
+            let is_blurred = measured.shortfall.is_some()
+                && mass.is_some_and(|mass| mass.lo() < mass.hi() * (1.0 - 1e-12));
             let Some((general, rough)) = improvable.filter(|_| is_blurred).and_then(Space::general).zip(mass)
             else {
                 return Ok(measured);
@@ -240,7 +240,7 @@ impl<R: Sums> Space<R> {
                     .iter()
                     .try_fold(Interval::ONE, |norm, factor| Ok(norm * factor.norm(0, p, width)?.value))
             }
-            Body::General(_) => Ok(Interval::NONNEGATIVE),
+            Body::General => Ok(Interval::NONNEGATIVE),
         }
     }
 

@@ -3,7 +3,7 @@
 use mixcert_model::{Component, Field, Kernel, Mixture, Number, Spread, Target};
 
 use super::term::Term;
-use super::{Body, Space, Sums};
+use super::{Body, MASS_WIDTHS, Space, Sums, integral};
 use crate::arithmetic::Interval;
 
 fn number<R: Sums>(value: Interval<R>) -> Number {
@@ -50,9 +50,13 @@ impl<R: Sums> Space<R> {
             (Body::Product(factors), _) => {
                 Field::Product(factors.iter().map(|factor| factor.profile()).collect())
             }
-            (Body::General(cells), _) => {
-                let formula = self.general().expect("a general target has a formula").program.formula;
-                Field::Cells { formula, factor: self.mass.midpoint().recip(), cells: cells.clone() }
+            (Body::General, _) => {
+                let general = self.general().expect("a general target has a formula");
+                let cells =
+                    integral(&general, MASS_WIDTHS[self.dimension - 2]).map_or(Vec::new(), |mass| mass.cells);
+                let cells =
+                    cells.into_iter().filter(|cell| !cell.value.is_zero()).map(|cell| cell.sides).collect();
+                Field::Cells { formula: general.program.formula, factor: self.mass.midpoint().recip(), cells }
             }
         }
     }

@@ -53,8 +53,8 @@ enum Body<R> {
     Terms(Box<Radial<R>>, Vec<Term<R>>),
     /// One density for each axis.
     Product(Vec<Normalised<R>>),
-    /// Any formula, with the boxes on which its mass was enclosed.
-    General(Vec<Vec<[f64; 2]>>),
+    /// Any formula.
+    General,
 }
 
 fn radial_kernel<R: Sums>(kernel: &Kernel, dimension: usize) -> Result<Radial<R>, Refusal> {
@@ -136,20 +136,38 @@ impl<R: Sums> Space<R> {
             let radial = Radial::<R>::new(subject, formula, dimension, false)?;
             return Ok(Self::of_terms(subject, radial.factor.recip(), radial, vec![Term::unit(centre)]));
         }
-        let factor = |(axis, (formula, support)): (usize, (Formula, &Support<R>))| {
-            let along = |Refusal(reason)| Refusal(format!("with x for x{}, {reason}", axis + 1));
-            Normalised::of_formula(subject, &formula, support.clone()).map_err(along)
-        };
-        match recognise::factors(formula, dimension)
-            .map(|factors| factors.into_iter().zip(&support).enumerate().map(factor).collect())
-        {
-            Some(Ok(factors)) => Ok(Self::of_product(factors)),
+        match Self::of_factors(formula, &support) {
+            Some(Ok(product)) => Ok(product),
             // Two negative factors make a density too.
             Some(Err(refusal)) => {
                 Self::of_general(General::new(formula.clone(), support)).map_err(|_| refusal)
             }
             None => Self::of_general(General::new(formula.clone(), support)),
         }
+    }
+
+    fn of_factors(formula: &Formula, support: &[Support<R>]) -> Option<Result<Self, Refusal>> {
+        let factor = |(axis, (formula, support)): (usize, (Formula, &Support<R>))| {
+            let along = |Refusal(reason)| Refusal(format!("with x for x{}, {reason}", axis + 1));
+            Normalised::of_formula("the target", &formula, support.clone()).map_err(along)
+        };
+        let factors =
+            recognise::factors(formula, support.len())?.into_iter().zip(support).enumerate().map(factor);
+        Some(factors.collect::<Result<_, _>>().map(Self::of_product))
+    }
+
+    /// A formula such as `dnorm(x1)*dnorm(x2,x1^2)`, which has the mass and the sign of a product.
+    fn of_sheared_product(general: &General<R>) -> Option<Self> {
+        let whole_axes =
+            (0..general.support.len()).filter(|axis| general.support[*axis].iter().all(Option::is_none));
+        let unshear = |formula: Formula, axis| recognise::unsheared(&formula, axis).unwrap_or(formula);
+        let straight =
+            whole_axes.clone().rev().chain(whole_axes).fold(general.program.formula.clone(), unshear);
+        // The rays also prove that the shifts are defined, as each is constant along a whole axis.
+        let is_sheared = straight != general.program.formula && general.rays(&Power::ONE).is_some();
+        let product = is_sheared.then(|| Self::of_factors(&straight, &general.support))??.ok()?;
+        (product.mass.is_bounded() && product.mass.lo() > 1e-250)
+            .then_some(Self { body: Body::General, ..product })
     }
 
     fn of_product(factors: Vec<Normalised<R>>) -> Self {
@@ -172,6 +190,9 @@ impl<R: Sums> Space<R> {
                  or a function of the distance from a point; other formulas are taken in up to {MAX_AXES}"
             )));
         }
+        if let Some(sheared) = Self::of_sheared_product(&general) {
+            return Ok(sheared);
+        }
         let mass = integral(&general, MASS_WIDTHS[dimension - 2])?;
         let unsigned =
             mass.cells.iter().filter(|cell| cell.formula_range.lo() < 0.0).map(|cell| cell.sides.clone());
@@ -191,9 +212,7 @@ impl<R: Sums> Space<R> {
         if mass.value.lo() <= 1e-250 {
             return Err(Refusal(format!("the mass of {subject} cannot be told from zero")));
         }
-        let body = Body::General(
-            mass.cells.into_iter().filter(|cell| !cell.value.is_zero()).map(|cell| cell.sides).collect(),
-        );
+        let body = Body::General;
         Ok(Self {
             subject,
             dimension,

@@ -32,13 +32,13 @@ impl<R: Sums> Space<R> {
     pub fn seminorm(&self, order: usize, p: Exponent, width: f64) -> Result<Interval<R>, Refusal> {
         let is_closed = p == Exponent::two() || self.is_radial();
         let measured = match (order, &self.body) {
-            (0, Body::General(_)) => return Ok(self.norm(p, width)?.enclosure.cast()),
+            (0, Body::General) => return Ok(self.norm(p, width)?.enclosure.cast()),
             (0, _) => self
                 .norm(p, width)
                 .ok()
                 .filter(|norm| norm.shortfall.is_none())
                 .map(|norm| norm.enclosure.cast()),
-            (1, Body::General(_)) => return self.gradient_by_cubature(p),
+            (1, Body::General) => return self.gradient_by_cubature(p),
             (1, Body::Terms(radial, terms)) if radial.is_gaussian && p == Exponent::two() => {
                 let sharpest =
                     terms.iter().map(Term::sharpness).fold(Interval::ZERO, Interval::max).magnitude();
@@ -57,7 +57,7 @@ impl<R: Sums> Space<R> {
                 Ok(radial.norm(order, p, width)?.value * sum_of_factors(terms, order, Power::new(p).inverse))
             }
             (_, Body::Product(factors)) => of_partials(factors, order, p, width),
-            (_, Body::General(_)) => {
+            (_, Body::General) => {
                 Err(Refusal("α above 1 is proved only for mixtures, products and radial targets".into()))
             }
         }
@@ -95,7 +95,7 @@ impl<R: Sums> Space<R> {
                 Ok(radial.total_jump(order)? * sum_of_factors(terms, order + 1, Interval::ONE))
             }
             Body::Product(factors) => factors.iter().map(|factor| factor.total_jump(order)).sum(),
-            Body::General(_) => self
+            Body::General => self
                 .general()
                 .filter(|_| order == 0)
                 .ok_or("by cubature".into())

@@ -123,6 +123,23 @@ pub fn substituted(formula: &Formula, mut replace: impl FnMut(&mut Builder, usiz
     builder.finish(result)
 }
 
+/// The formula with `x − h` replaced by x, if that is how it reads an axis and h is made of the other axes.
+/// Over the whole of that axis, the two have the same integral and the same values.
+pub fn unsheared(formula: &Formula, axis: usize) -> Option<Formula> {
+    let ops = formula.ops();
+    let variable = ops.iter().position(|op| *op == Op::Variable(axis))?;
+    let mut readers = (0..ops.len())
+        .flat_map(|node| ops[node].operands().filter(move |operand| *operand == variable).map(move |_| node));
+    let shear = readers
+        .next()
+        .filter(|node| readers.next().is_none() && matches!(ops[*node], Op::Add(..) | Op::Sub(..)))?;
+    let mut builder = Builder::new(formula.text());
+    let result = builder.include_with(formula, |builder, node, op| {
+        builder.push(if node == shear { Op::Variable(axis) } else { op })
+    });
+    Some(builder.finish(result))
+}
+
 /// One formula in x for each axis, whose product is the formula.
 pub fn factors(formula: &Formula, dimension: usize) -> Option<Vec<Formula>> {
     let mut shop = Workshop::new(formula);
