@@ -28,12 +28,22 @@ fn cubature(criterion: &mut Criterion) {
     rayon::ThreadPoolBuilder::new().num_threads(1).build_global().unwrap();
     let (mut group, mixture) = (criterion.benchmark_group("cubature"), mixture());
     group.sample_size(10);
-    let targets = [("banana", "dnorm(x1)*dnorm(x2,x1^2,1)"), ("cusp", "exp(-sqrt(x1^2+x2^2))"), ("normal", "exp(-(x1^2+x1*x2+x2^2))")];
+    let targets = [
+        ("banana", "dnorm(x1)*dnorm(x2,x1^2,1)"),
+        ("cusp", "exp(-sqrt(x1^2+x2^2))"),
+        ("normal", "exp(-(x1^2+x1*x2+x2^2))"),
+    ];
     for (name, formula) in targets {
         let target: Target = formula.parse().unwrap();
         let enclose = || {
             let kernel = Density::of_kernel_in(mixture.kernel(), 2, Engine::Fast).unwrap();
-            let error = distance(&mixture, &kernel, &Density::of_target(&target, Engine::Fast).unwrap(), Exponent::two(), 1e-3);
+            let error = distance(
+                &mixture,
+                &kernel,
+                &Density::of_target(&target, Engine::Fast).unwrap(),
+                Exponent::two(),
+                1e-3,
+            );
             assert_eq!(error.unwrap().shortfall, None);
         };
         group.bench_function(name, |bencher| bencher.iter(enclose));

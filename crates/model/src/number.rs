@@ -43,6 +43,18 @@ impl Number {
         Ok(Self { value, radius, prints_as_meant: true })
     }
 
+    /// A double that stands for itself alone, and so is displayed with all its digits. That matters for a
+    /// location whose last place is not negligible beside its component's scale.
+    pub fn exact(value: f64) -> Result<Self, NumberError> {
+        let printed = Self::new(value)?;
+        Ok(Self { value, radius: 0.0, prints_as_meant: printed.radius == 0.0 })
+    }
+
+    /// Whether the number is a double whose shortest decimal is another number.
+    pub fn needs_all_digits(self) -> bool {
+        self.radius == 0.0 && !self.prints_as_meant
+    }
+
     /// A double that stands for some real number in `[lo, hi]`, such as the root of a typed variance.
     pub fn within(value: f64, lo: f64, hi: f64) -> Result<Self, NumberError> {
         let printed = Self::new(value)?;
@@ -65,6 +77,9 @@ impl Number {
 
     /// The number meant, where the double determines it.
     pub fn decimal(self) -> Option<Rational> {
+        if self.radius == 0.0 {
+            return Rational::from_f64(self.value);
+        }
         self.prints_as_meant.then(|| Digits::of(&format!("{:e}", self.value)).rational())
     }
 }
@@ -79,6 +94,9 @@ impl FromStr for Number {
         if is_short || digits == Digits::of(&format!("{value:e}")) {
             return Ok(printed);
         }
+        if digits == Digits::of(&all_digits(value)) {
+            return Self::exact(value);
+        }
         Ok(Self { value, radius: rounding_radius(value), prints_as_meant: false })
     }
 }
@@ -91,12 +109,20 @@ impl From<u32> for Number {
 
 impl fmt::Display for Number {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.value == 0.0 || (1e-5..1e16).contains(&self.value.abs()) {
+        if self.needs_all_digits() {
+            formatter.write_str(&all_digits(self.value))
+        } else if self.value == 0.0 || (1e-5..1e16).contains(&self.value.abs()) {
             write!(formatter, "{}", self.value)
         } else {
             write!(formatter, "{:e}", self.value)
         }
     }
+}
+
+/// The exact decimal of a finite double, which has as many places as the double has binary ones.
+fn all_digits(value: f64) -> String {
+    let places = Rational::from_f64(value).map_or(0, |exact| exact.denom().significant_bits() as usize - 1);
+    format!("{value:.places$}")
 }
 
 /// Half the gap to the next double away from zero, which covers every decimal that rounds to `value`.
@@ -188,6 +214,15 @@ mod tests {
             let gap = (meant - Rational::from_f64(read.value()).unwrap()).abs();
             assert!(gap > 0 && gap <= read.radius(), "{text}");
             assert!(read.radius() <= read.value().abs().next_up() - read.value().abs(), "{text}");
+        }
+    }
+
+    #[test]
+    fn an_exact_double_keeps_no_radius_through_its_text() {
+        for value in [1_000_000.1, -0.1, 0.5, 1e23, 5e-324] {
+            let exact = Number::exact(value).unwrap();
+            assert_eq!((number(&exact.to_string()), exact.radius()), (exact, 0.0), "{value}");
+            assert_eq!(exact.decimal(), Some(read_decimal(&exact.to_string()).unwrap().1.rational()));
         }
     }
 
