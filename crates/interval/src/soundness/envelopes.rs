@@ -38,6 +38,73 @@ fn holds_its_function<R: Rounding>(text: RandomFormula, order: u8, is_near: bool
 }
 on_both_engines!(envelopes_hold_random_formulas, holds_its_function(_, _, _, _), 1000);
 
+#[test]
+fn each_rule_holds_its_function_where_it_is_least_accurate() {
+    let texts = [
+        "log(x)^3/x",
+        "log(x)^-3*x",
+        "log(x)^9/x",
+        "log(x)^5*exp(-x/9)",
+        "exp(-sqrt(log(x)))/log(x)^4",
+        "log(log(x))",
+        "log(3*x^2*log(x)^-2*exp(x)+exp(x))",
+        "1/(x+7)",
+        "(x+100)^-0.3",
+        "(3*x-20)^1.5",
+        "(-1e100*x+1e100)^3*1e-200",
+        "1/(1+(x*sin(x))^2)",
+        "(3*x+(x^2*cos(x))^2)^-0.5",
+        "abs(sin(x)*x-1)",
+        "abs(1-x)",
+        "exp(7/x+2*log(x)+1)",
+        "exp(100-x)",
+        "expm1(5/x)",
+        "log1p(7/x)",
+        "sin(1+7/x)",
+        "cos(30/x)",
+        "atan(x/7)",
+        "atan(-x)",
+        "atan(x/30)",
+        "erf(x/7)",
+        "erf(-x/7)",
+        "erfc(x/7)",
+        "erfc(-x/7)",
+        "erfc(x/30)",
+        "max(1/x,sin(x))",
+    ];
+    for (text, choice) in texts.into_iter().flat_map(|text| [(text, 0), (text, 5)]) {
+        assert!(envelope(text.parse().unwrap(), &Tail::<Fast>::new(4, 2), 1.0).is_some(), "{text}");
+        holds_its_function::<Fast>(RandomFormula(text.into()), 0, false, choice);
+    }
+}
+
+#[test]
+fn what_leaves_a_domain_has_no_envelope() {
+    for text in [
+        "1/(x*sin(x)+1)",
+        "sqrt(sin(x)+1/x)",
+        "log(1+sin(x))",
+        "dnorm(0,0,1+sin(x))",
+        "1/(x-17)",
+        "1/sin(x)^2",
+    ] {
+        assert!(envelope(text.parse().unwrap(), &Tail::<Fast>::new(4, 7), 1.0).is_none(), "{text}");
+    }
+}
+
+#[test]
+fn ranges_reach_a_peak_inside_the_tail() {
+    // The first two peak at ln x = 9, and the third at x = 128.
+    for (text, peak) in [
+        ("log(x)^9/x", "(9/exp(1))^9"),
+        ("-log(x)^18/x^2", "-(9/exp(1))^18"),
+        ("x^2*exp(-x/64)", "(128/exp(1))^2"),
+    ] {
+        let ((tail, series), peak) = (far(text, 4), value_at(&peak.parse().unwrap(), &big(0.0)).unwrap());
+        assert!(holds(tail.range(&series), &peak), "{text}");
+    }
+}
+
 fn far(text: &str, octave: i32) -> (Tail<Fast>, Series<Fast>) {
     let tail = Tail::new(octave, 7);
     (tail, envelope(text.parse().unwrap(), &tail, 1.0).unwrap())
@@ -55,6 +122,7 @@ fn integrals_of_tails_hold_their_closed_forms() {
         ("exp(-x/8)/8", "exp(-x/8)", 1.0),
         ("2*log(x)/x*exp(-log(x)^2)", "exp(-log(x)^2)", 1.0),
         ("1/x-1/(x+1)", "log1p(1/x)", 1e-10),
+        ("2/(x*log(x)^3)", "log(x)^-2", 1e-13),
     ];
     for (text, primitive, width) in cases {
         let ((tail, series), truth) =
@@ -66,6 +134,14 @@ fn integrals_of_tails_hold_their_closed_forms() {
             "{text}: {integral:?}"
         );
     }
+}
+
+#[test]
+fn the_bound_on_an_exponential_tail_is_nearly_attained() {
+    // The exponential takes less than 1e-11 from the power's integral.
+    let (tail, series) = far("x^-1.125*exp(-1e-100*x)", 8);
+    let integral = tail.integral(&series, 0.0).ok().unwrap();
+    assert!(integral.contains(4.0 - 1e-11) && integral.hi() < 4.001, "{integral:?}");
 }
 
 #[test]

@@ -1,13 +1,16 @@
 //! Seeded properties: each rigorous operation, on both engines, against MPFR or exact rationals.
 //! `MIXCERT_CASES` sets how many cases each property tries.
 
+mod components;
 mod envelopes;
 mod identities;
+mod margins;
 mod models;
 mod numbers;
 mod oracle;
 mod polynomials;
 mod tiles;
+mod remainders;
 
 use quickcheck::{Arbitrary, Gen, QuickCheck, Testable};
 

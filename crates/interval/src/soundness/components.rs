@@ -1,0 +1,84 @@
+//! A component's model, tail and pole, each by itself. Refinement would make a wrong bound on one negligible.
+
+use mixcert_model::Exponent;
+
+use crate::arithmetic::{Fast, Inari, Interval, Rounding};
+use crate::curve::{Curve, End, Span};
+use crate::measure::{Bump, Goal, Integrand, Measure, Shape};
+use crate::taylor::Power;
+
+/// Runs a job on `height·shape((x − location)/scale)`, with charts at zero alone.
+fn on_component<R: Rounding>(
+    text: &str,
+    height: [f64; 2],
+    location: u32,
+    scale: f64,
+    job: impl Fn(&Integrand<R>),
+) {
+    let shape = &Shape::new(Curve::new(text.parse().unwrap(), [None, None], &[]), text == "dnorm(x)");
+    let (height, scale) = (Interval::of(height), Interval::point(scale));
+    let bumps = vec![Bump { shape, height, location: location.into(), scale, share: 1.0 }];
+    job(&Integrand { curve: &Curve::zero([None, None]), factor: Interval::ZERO, bumps });
+}
+
+fn power<R: Rounding>(p: f64) -> Power<R> {
+    Power::new(Exponent::new(p).unwrap())
+}
+
+fn models_hold<R: Rounding>(text: &str, height: [f64; 2]) {
+    let formula: mixcert_model::Formula = text.parse().unwrap();
+    on_component::<R>(text, height, 3, 2.0, |component| {
+        for (chart, direction) in [(0, -1.0), (1, 1.0)] {
+            for [lo, hi] in [[0.0, 0.5], [2.0, 7.0], [3.0, 3.5], [1.0, 30.0], [28.0, 29.0]] {
+                let model =
+                    component.model_on(&Span::bounded(chart, lo, hi), &mut component.all_components(), 0.0);
+                for (tau, t) in [(-1.0, lo), (0.0, lo.midpoint(hi)), (1.0, hi)] {
+                    let poly = model.poly.terms().iter().rev().fold(0.0, |sum, term| sum * tau + term);
+                    for value in height.map(|height| height * formula.at(&[(direction * t - 3.0) / 2.0])) {
+                        let allowed = model.radius.total.get() + 1e-12 * (value.abs() + model.size().get());
+                        assert!((value - poly).abs() <= allowed, "{text} at {t}: {model:?}");
+                    }
+                }
+            }
+        }
+    });
+}
+
+#[test]
+fn models_of_components_hold_them_at_every_height() {
+    for text in ["dnorm(x)", "dlaplace(x)", "sin(x-0.1)/(x-0.1)/(1+x^2)"] {
+        for height in [[-5.0, -5.0], [4.0, 5.0]] {
+            models_hold::<Fast>(text, height);
+            models_hold::<Inari>(text, height);
+        }
+    }
+}
+
+#[test]
+fn tails_of_components_hold_their_closed_forms() {
+    // The shape is 2/z² on the right and 1/z² on the left, and its argument starts at 32 in size or beyond.
+    on_component::<Fast>("ifelse(x>0,2,1)/max(1,x^2)", [-5.0, -5.0], 128, 4.0, |component| {
+        for (chart, start, side) in [(1, 32.0, 2.0), (0, 96.0, 1.0)] {
+            let (supremum, mass) = (5.0 * side / (start * start), 5.0 * 4.0 * side / start);
+            for (p, truth) in [(1.0, mass), (f64::INFINITY, supremum)] {
+                let bound = component.norm_on_end(chart, End::Far(8), &power(p)).hi();
+                assert!(truth <= bound && bound < 40.0 * truth, "{chart} {p}: {bound} for {truth}");
+            }
+        }
+        assert_eq!(component.norm_on_end(1, End::Far(6), &power(1.0)).hi(), f64::INFINITY);
+    });
+}
+
+#[test]
+fn poles_of_components_count_before_refinement_hides_them() {
+    // Nearly all of the p-th power's integral lies next to the pole, on either side.
+    for (p, text) in [(1.0, "abs(x)^-0.9999*exp(-abs(x))"), (2.0, "abs(x)^-0.49995*exp(-abs(x)/2)")] {
+        on_component::<Fast>(text, [5.0, 5.0], 3, 4.0, |component| {
+            let truth = 5.0 * (4.0 * 2.0 * 9999.422_883_f64).powf(1.0 / p);
+            let measured =
+                component.measure(&Measure::Norm(power(p)), Goal { relative: 10.0, absolute: 0.0 });
+            let norm = measured.ok().unwrap().value;
+            assert!(norm.contains(truth) && norm.hi() < 1e3 * truth, "{p}: {norm:?} {truth}");
+        });
+    }
+}
