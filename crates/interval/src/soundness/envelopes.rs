@@ -51,6 +51,9 @@ fn each_rule_holds_its_function_where_it_is_least_accurate() {
         "1/(x+7)",
         "(x+100)^-0.3",
         "(3*x-20)^1.5",
+        "(3*x-2)^1.5",
+        "log(x/2+1)",
+        "dnorm(0,0,x)",
         "(-1e100*x+1e100)^3*1e-200",
         "1/(1+(x*sin(x))^2)",
         "(3*x+(x^2*cos(x))^2)^-0.5",
@@ -85,6 +88,7 @@ fn what_leaves_a_domain_has_no_envelope() {
         "sqrt(sin(x)+1/x)",
         "log(1+sin(x))",
         "dnorm(0,0,1+sin(x))",
+        "dnorm(0,0,-x)",
         "1/(x-17)",
         "1/sin(x)^2",
     ] {
@@ -93,15 +97,26 @@ fn what_leaves_a_domain_has_no_envelope() {
 }
 
 #[test]
-fn ranges_reach_a_peak_inside_the_tail() {
-    // The first two peak at ln x = 9, and the third at x = 128.
-    for (text, peak) in [
+fn ranges_hold_values_that_sampling_would_miss() {
+    let cases = [
         ("log(x)^9/x", "(9/exp(1))^9"),
         ("-log(x)^18/x^2", "-(9/exp(1))^18"),
         ("x^2*exp(-x/64)", "(128/exp(1))^2"),
-    ] {
-        let ((tail, series), peak) = (far(text, 4), value_at(&peak.parse().unwrap(), &big(0.0)).unwrap());
-        assert!(holds(tail.range(&series), &peak), "{text}");
+        ("1/(0.1+(x*sin(x))^2)", "9.999"),
+        ("log(log(x))/log(x)^0.25", "4/exp(1)"),
+        ("log(log(x))/log(x)^0.25", "0.01"),
+    ];
+    for (text, value) in cases {
+        let ((tail, series), value) = (far(text, 4), value_at(&value.parse().unwrap(), &big(0.0)).unwrap());
+        assert!(holds(tail.range(&series), &value), "{text}");
+    }
+}
+
+#[test]
+fn only_unbounded_functions_are_called_so() {
+    for (text, is_unbounded) in [("log(x)", true), ("-x", true), ("exp(x/2-x^2/1000+800)", false)] {
+        let (tail, series) = far(text, 6);
+        assert_eq!(tail.norm(&series, 0.0, &Power::new(Exponent::INFINITY)).is_err(), is_unbounded, "{text}");
     }
 }
 

@@ -105,8 +105,14 @@ fn only_a_slope_beyond_the_rest_shows_a_function_to_vary() {
 #[test]
 fn norms_allow_for_high_terms_and_radii() {
     const STEPS: i32 = 200;
-    let shapes: [&[f64]; 5] =
-        [&[0.0, 1.0], &[0.3, -1.0, 0.05], &[2.0, 0.1, -1.0, 0.2], &[-0.1, 0.4, -0.3], &[-3.0, 0.5, 0.0, 0.1]];
+    let shapes: [&[f64]; 6] = [
+        &[0.0, 1.0],
+        &[2.0, 0.3, -0.4],
+        &[0.3, -1.0, 0.05],
+        &[2.0, 0.1, -1.0, 0.2],
+        &[-0.1, 0.4, -0.3],
+        &[-3.0, 0.5, 0.0, 0.1],
+    ];
     for (terms, shift) in shapes.into_iter().flat_map(|terms| [0.0, 0.05, -0.05].map(|shift| (terms, shift)))
     {
         let model = Model::<Fast>::new(Poly::of(terms), Radius::noise(Up::of(shift)), Interval::ENTIRE);
