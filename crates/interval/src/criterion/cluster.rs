@@ -130,6 +130,10 @@ impl<'a, R: Rounding> Cluster<'a, R> {
         Self { moments: Moments { centre, reach, powers }, source: Source::Curve(shape) }
     }
 
+    pub fn has_point_masses(&self) -> bool {
+        !matches!(self.source, Source::Curve(_))
+    }
+
     /// Two clusters whose measures add up to this one's.
     pub fn halves(&self) -> Option<[Self; 2]> {
         let runs = |points: &'a Points<R>, range: &Range<usize>| {

@@ -52,7 +52,11 @@ impl<'a, R: Rounding> Field<'a, R> {
         let [lo, hi] = ends.map(Interval::point);
         let (half, mut pending, mut open) = (((hi - lo) / self.scale).half(), Model::ZERO, Vec::new());
         while let Some(term) = waiting.pop() {
-            let moments = &term.cluster.moments;
+            let mut moments = term.cluster.moments;
+            // A model may miss the value at a jump on the very end of its range, where a point mass can sit.
+            if term.cluster.has_point_masses() && (moments.reach > 0.0 || ends[0] < ends[1]) {
+                moments.reach = moments.reach.next_up();
+            }
             let (centre, reach) = (Interval::point(moments.centre), Interval::point(moments.reach));
             let function =
                 (term.function)((centre - hi) / self.scale - reach, (centre - lo) / self.scale + reach);

@@ -8,9 +8,10 @@ mod margins;
 mod models;
 mod numbers;
 mod oracle;
+mod point_masses;
 mod polynomials;
-mod tiles;
 mod remainders;
+mod tiles;
 
 use quickcheck::{Arbitrary, Gen, QuickCheck, Testable};
 
