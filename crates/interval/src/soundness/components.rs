@@ -1,6 +1,6 @@
 //! A component's model, tail and pole, each by itself. Refinement would make a wrong bound on one negligible.
 
-use mixcert_model::Exponent;
+use mixcert_model::{Exponent, Formula};
 
 use crate::arithmetic::{Fast, Inari, Interval, Rounding};
 use crate::curve::{Curve, End, Span};
@@ -26,7 +26,7 @@ fn power<R: Rounding>(p: f64) -> Power<R> {
 }
 
 fn models_hold<R: Rounding>(text: &str, height: [f64; 2]) {
-    let formula: mixcert_model::Formula = text.parse().unwrap();
+    let formula: Formula = text.parse().unwrap();
     on_component::<R>(text, height, 3, 2.0, |component| {
         for (chart, direction) in [(0, -1.0), (1, 1.0)] {
             for [lo, hi] in [[0.0, 0.5], [2.0, 7.0], [3.0, 3.5], [1.0, 30.0], [28.0, 29.0]] {
@@ -72,13 +72,45 @@ fn tails_of_components_hold_their_closed_forms() {
 #[test]
 fn poles_of_components_count_before_refinement_hides_them() {
     // Nearly all of the p-th power's integral lies next to the pole, on either side.
-    for (p, text) in [(1.0, "abs(x)^-0.9999*exp(-abs(x))"), (2.0, "abs(x)^-0.49995*exp(-abs(x)/2)")] {
+    for (p, text) in [(1.0, "abs(x)^-0.9999*exp(-abs(x))"), (2.0, "abs(x-2)^-0.49995*exp(-abs(x-2)/2)")] {
         on_component::<Fast>(text, [5.0, 5.0], 3, 4.0, |component| {
-            let truth = 5.0 * (4.0 * 2.0 * 9999.422_883_f64).powf(1.0 / p);
+            let truth = 5.0 * (4.0 * 2.0 * 9_999.422_883_f64).powf(1.0 / p);
             let measured =
                 component.measure(&Measure::Norm(power(p)), Goal { relative: 10.0, absolute: 0.0 });
             let norm = measured.ok().unwrap().value;
             assert!(norm.contains(truth) && norm.hi() < 1e3 * truth, "{p}: {norm:?} {truth}");
         });
     }
+}
+
+#[test]
+fn a_blurred_bell_holds_every_scale() {
+    let shape = &Shape::<Fast>::new(Curve::new("dnorm(x)".parse().unwrap(), [None, None], &[]), true);
+    let bump = Bump {
+        shape,
+        height: Interval::ONE,
+        location: 0.into(),
+        scale: Interval::of([0.9, 1.1]),
+        share: 1.0,
+    };
+    let component =
+        Integrand { curve: &Curve::zero([None, None]), factor: Interval::ZERO, bumps: vec![bump] };
+    let model = component.model_on(&Span::bounded(1, 8.0, 8.001), &mut component.all_components(), 0.0);
+    assert!(
+        [0.9001, 1.0999]
+            .iter()
+            .all(|scale| model.range.contains(shape.curve.program.formula.at(&[8.0 / scale])))
+    );
+}
+
+#[test]
+fn a_component_counts_once_on_its_own_anchor() {
+    // The location is no double, and is so far out that it becomes an anchor.
+    let shape = &Shape::<Fast>::new(Curve::new("dnorm(x)".parse().unwrap(), [None, None], &[]), true);
+    let (location, scale) = ("3.7".parse().unwrap(), Interval::point(1e-15));
+    let bumps = vec![Bump { shape, height: Interval::ONE, location, scale, share: 1.0 }];
+    let component = Integrand { curve: &Curve::zero([None, None]), factor: Interval::ZERO, bumps };
+    let mass =
+        component.measure(&Measure::Integral, Goal { relative: 1e-9, absolute: 0.0 }).ok().unwrap().value;
+    assert!(mass.contains(1e-15) && mass.hi() - mass.lo() < 1e-24, "{mass:?}");
 }
