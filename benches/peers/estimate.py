@@ -15,7 +15,7 @@ from scipy import interpolate, stats
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.mixture import GaussianMixture
 
-from densities import OTHERS, STANDARD, Array, Curve, Density
+from densities import OTHERS, STANDARD, Array, Curve, Density, single
 
 # The number of samples of each size.
 SAMPLES = {200: 6, 1000: 4, 10_000: 2}
@@ -87,10 +87,12 @@ def compare(command: list[str], densities: dict[str, Density], seed: int, cache:
 
 
 def time_peer(seed: int) -> None:
-    sample = STANDARD["10 claw"].sample(1_000_000, np.random.default_rng(seed))
-    wall, cpu = time.perf_counter(), time.process_time()
-    GaussianMixture(10, random_state=0).fit(sample[:, None])
-    print(f"GaussianMixture(10).fit: {time.perf_counter() - wall:.2f} s, {time.process_time() - cpu:.2f} s of CPU")
+    densities = {name: STANDARD[name] for name in ("10 claw", "1 Gaussian", "Laplace", "lognormal")}
+    for name, density in {**densities, "Cauchy": single(stats.cauchy())}.items():
+        sample = density.sample(1_000_000, np.random.default_rng(seed))
+        wall, cpu = time.perf_counter(), time.process_time()
+        GaussianMixture(10, random_state=0).fit(sample[:, None])
+        print(f"{name}: {time.perf_counter() - wall:.2f} s, {time.process_time() - cpu:.2f} s of CPU", flush=True)
 
 
 def main() -> None:
