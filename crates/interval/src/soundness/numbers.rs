@@ -162,3 +162,10 @@ fn exact_results_stay_exact_and_domains_are_kept() {
         [None, Some(true), Some(false)]
     );
 }
+
+#[test]
+fn roots_hold_where_their_residuals_underflow() {
+    for square in (2..50).map(|count| f64::from(count) * 1.1e-321) {
+        assert!(holds(Interval::<Fast>::point(square).sqrt().unwrap(), &big(square).sqrt()), "{square:e}");
+    }
+}
