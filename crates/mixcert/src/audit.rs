@@ -94,8 +94,8 @@ impl Report for Audit {
 pub fn audit(problem: &Problem, m: usize, bits: u32, progress: &(dyn Fn(Progress) + Sync)) -> Result<Audit> {
     problem.require_inner_p("Theorem 1")?;
     require_components(m, MAX_AUDIT_COMPONENTS, "an audit")?;
-    if problem.target.dimension() > 1 {
-        refuse!("an audit works in one dimension, and the target has {}", problem.target.dimension());
+    if problem.target.dimension() > 2 {
+        refuse!("an audit works in one or two dimensions, and the target has {}", problem.target.dimension());
     }
     let prover = Prover::new(problem)?;
     let width = prover.width();

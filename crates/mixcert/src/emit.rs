@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::str::FromStr;
 
-use mixcert_model::{Kernel, Spread};
+use mixcert_model::{Kernel, Number, Spread};
 
 use crate::error::{Error, Result, refuse};
 use crate::files::mixture_table::{cells, column_names};
@@ -66,8 +66,7 @@ impl Certificate {
         let comments =
             summary(self).into_iter().chain([meaning]).map(|line| format!("{marker} {}\n", one_line(line)));
         let names = ["weight", if is_gaussian { "mean" } else { "location" }, spread];
-        // `{:?}` always gives a point or an exponent, so every language reads a real.
-        let text = |component| cells(component).map(|number| format!("{:?}", number.value())).collect();
+        let text = |component| cells(component).map(real_literal).collect();
         let rows: Vec<Vec<String>> = mixture.components().iter().map(text).collect();
         let part = |at: usize, rank, cells: Range<usize>| {
             let values = rows.iter().flat_map(|row| &row[cells.clone()]).map(String::as_str).collect();
@@ -92,6 +91,12 @@ impl Certificate {
         };
         comments.collect::<String>() + &code
     }
+}
+
+/// The number with a point or an exponent, so that every language reads a real.
+fn real_literal(number: Number) -> String {
+    let text = if number.needs_all_digits() { number.to_string() } else { format!("{:?}", number.value()) };
+    if text.contains(['.', 'e']) { text } else { text + ".0" }
 }
 
 fn meaning_of_scales(kernel: &Kernel, d: usize, rank: usize) -> String {

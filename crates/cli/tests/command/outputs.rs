@@ -68,3 +68,15 @@ fn a_refusal_leaves_files_as_they_were() {
     assert_eq!((folder.read("old.json"), folder.read("omori.csv")), ("old".into(), table));
     assert_eq!(std::fs::read_dir(folder.path("")).unwrap().count(), 2);
 }
+
+#[test]
+fn a_far_offset_costs_no_width_in_any_output() {
+    let (folder, target) = (Folder::new(), "--target dgumbel(x,1e6,1)");
+    let error =
+        parsed(&folder.output(&format!("approximate {target} -m 10 --json -o far.json"), 0))["error"].take();
+    folder.output("verify far.json", 0);
+    let code = folder.output(&format!("certify far.json {target} --emit python -o far.csv"), 0);
+    assert_eq!(parsed(&folder.output(&format!("certify far.csv {target} --json"), 0))["error"], error);
+    let table = folder.read("far.csv");
+    assert!(table.lines().skip(1).all(|row| code.contains(row.split(',').nth(1).unwrap())));
+}

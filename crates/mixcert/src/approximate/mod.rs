@@ -122,11 +122,11 @@ struct Builder<'a> {
 }
 
 impl Builder<'_> {
-    /// The mixture, rounded as asked.
+    /// The mixture as it will be written: rounded as asked, or else with the digits that it needs.
     fn rounded(&self, mixture: Mixture) -> Result<Mixture> {
         match self.search.digits {
             Some(places) => rounding::round(&mixture, places, self.search),
-            None => Ok(mixture),
+            None => rounding::pin_far_locations(&mixture),
         }
     }
 

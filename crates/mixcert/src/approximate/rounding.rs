@@ -1,4 +1,4 @@
-//! Rounds a table for print.
+//! How many digits a table is written with.
 
 use std::f64::consts::LN_2;
 
@@ -15,13 +15,8 @@ use crate::error::Result;
 pub(super) fn round(mixture: &Mixture, places: usize, search: &Search) -> Result<Mixture> {
     let weights = round_weights(mixture.components(), places, search.symmetric);
     let component = |(Component { location, spread, .. }, weight): (&Component, f64)| -> Result<Component> {
-        let width = |axis: usize| match spread {
-            Spread::Scale(scale) => scale.value(),
-            Spread::Axes(scales) => scales[axis].value(),
-            Spread::Covariance(rows) => rows[axis][axis].value().sqrt(),
-        };
         let coordinate = |(axis, at): (usize, &Number)| {
-            Ok(Number::new(to_places(at.value(), places_for(width(axis), places)))?)
+            Ok(Number::new(to_places(at.value(), places_for(width(spread, axis), places)))?)
         };
         let scale = |scale: &Number| Ok(Number::new(round_scale(scale.value(), places, search))?);
         Ok(Component {
@@ -36,6 +31,29 @@ pub(super) fn round(mixture: &Mixture, places: usize, search: &Search) -> Result
     };
     let components = mixture.components().iter().zip(weights).map(component).collect::<Result<_>>()?;
     Mixture::from_components(mixture.kernel().clone(), components)
+}
+
+/// Makes each location that lies many widths from the origin stand for its double alone. Covering its
+/// shortest decimal too would blur the error by a last place, which is not small beside such a width.
+pub(super) fn pin_far_locations(mixture: &Mixture) -> Result<Mixture> {
+    const FAR: f64 = 100.0;
+    let mut components = mixture.components().to_vec();
+    for Component { location, spread, .. } in &mut components {
+        for (axis, at) in location.iter_mut().enumerate() {
+            if at.value().abs() > FAR * width(spread, axis) {
+                *at = Number::exact(at.value())?;
+            }
+        }
+    }
+    Mixture::from_components(mixture.kernel().clone(), components)
+}
+
+fn width(spread: &Spread, axis: usize) -> f64 {
+    match spread {
+        Spread::Scale(scale) => scale.value(),
+        Spread::Axes(scales) => scales[axis].value(),
+        Spread::Covariance(rows) => rows[axis][axis].value().sqrt(),
+    }
 }
 
 /// More places where a narrow component would vanish, or move by more than its width.

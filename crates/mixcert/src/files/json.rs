@@ -14,6 +14,11 @@ pub(crate) struct Decimal(pub Number);
 
 impl Serialize for Decimal {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        if self.0.needs_all_digits() {
+            return RawValue::from_string(self.0.to_string())
+                .map_err(serde::ser::Error::custom)?
+                .serialize(serializer);
+        }
         serializer.serialize_f64(self.0.value())
     }
 }
