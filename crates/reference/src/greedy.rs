@@ -174,13 +174,16 @@ fn grid(target: &Curve) -> Vec<f64> {
     let mut marks: Vec<f64> = target.cuts.finite().map(|cut| cut.at.to_f64()).collect();
     marks.extend([marks[0] - span, marks[marks.len() - 1] + span]);
     marks.sort_by(f64::total_cmp);
-    let weighed = marks.windows(2).flat_map(|pair| {
-        let mass = |mu: f64| target.at_f64(mu).to_f64() * (pair[1] - pair[0]);
-        divide(pair, CANDIDATES_PER_CELL).map(move |mu| (mu, mass(mu)))
+    let mass = |cell: &[f64], mu: f64| target.at_f64(mu).to_f64() * (cell[1] - cell[0]);
+    // The ends of a cell may be singular, so the yardstick comes from the middles.
+    let most = marks.windows(2).map(|cell| mass(cell, cell[0].midpoint(cell[1]))).fold(0.0, f64::max);
+    let points = marks.windows(2).flat_map(|cell| {
+        // The mass of a cell may be crowded against either end.
+        let steps = (1..16).map(move |rung| (cell[1] - cell[0]) * 0.7f64.powi(rung + 3));
+        let ladders = steps.flat_map(move |step| [cell[0] + step, cell[1] - step]);
+        divide(cell, CANDIDATES_PER_CELL).chain(ladders).filter(move |mu| mass(cell, *mu) >= 1e-4 * most)
     });
-    let weighed: Vec<(f64, f64)> = weighed.collect();
-    let most = weighed.iter().map(|(_, mass)| *mass).filter(|mass| mass.is_finite()).fold(0.0, f64::max);
-    weighed.into_iter().filter(|(_, mass)| *mass >= 1e-4 * most).map(|(mu, _)| mu).collect()
+    points.collect()
 }
 
 fn divide(ends: &[f64], parts: u32) -> impl Iterator<Item = f64> {

@@ -86,6 +86,14 @@ fn lemma_7_holds_at_p_2_when_locations_coincide() {
 }
 
 #[test]
+fn the_greedy_reaches_mass_that_is_crowded_at_a_pole() {
+    for formula in ["dgamma(x,0.8)", "dgamma(3-x,0.6)"] {
+        let found = run(formula, "gaussian", "2", 16, 2.0).unwrap();
+        assert!(found.sampling_error.to_f64() < found.lemma_7.to_f64() / 4.0, "{formula}: {found:?}");
+    }
+}
+
+#[test]
 fn each_step_meets_the_selection_inequality() {
     let (f0, phi) = (density("dnorm(x)", 48), kernel("cauchy", 48));
     for exponent in ["1.25", "3"] {
