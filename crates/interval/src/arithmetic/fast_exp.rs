@@ -9,7 +9,7 @@ use super::fast_poly::{ROUNDOFF, UNDERFLOW};
 use super::{Bell, BellSeries, Ends, Poly, TERMS};
 
 // Without a fused multiply-add, `wide` would round twice and the bounds would not hold.
-#[cfg(not(any(target_feature = "fma", target_arch = "aarch64")))]
+#[cfg(not(any(doc, target_feature = "fma", target_arch = "aarch64")))]
 compile_error!("mixcert needs a fused multiply-add: set RUSTFLAGS='-Ctarget-cpu=x86-64-v3'");
 
 /// ln 2 minus its nearest double.

@@ -64,6 +64,12 @@ impl<R: Rounding> Bump<'_, R> {
             * (self.height * self.scale.abs_pow(power.inverse)).magnitude()
     }
 
+    /// Whether a span is shorter than the doubt about where the component lies.
+    pub(super) fn blurs(&self, chart: &Chart<R>, span: &Span) -> bool {
+        let [from, to] = self.arguments(chart, [span.lo, span.hi]);
+        (from - to).contains(0.0)
+    }
+
     /// Points of the chart at the component's kinks, or just either side of those that are not doubles.
     pub(super) fn kinks(&self, chart: &Chart<R>) -> impl Iterator<Item = f64> {
         let kinks = self.shape.curve.anchors.iter().filter(|anchor| anchor.is_sharp);

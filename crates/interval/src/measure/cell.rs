@@ -182,6 +182,9 @@ impl<R: Rounding> Integrand<'_, R> {
             cell.limiting_noise = (mean.hi() - mean.lo() <= 4.0 * noise).then_some(noise);
         }
         cell.value = measure.perturbed(cell.value, poles);
+        let is_blurred = |index: &u32| self.bumps[*index as usize].blurs(chart, &span);
+        cell.is_exhausted =
+            span.end.is_none() && cell.value.is_bounded() && terms.poles.iter().any(is_blurred);
         (cell.settled, cell.open) = (terms.settled, terms.open);
         Ok(())
     }
@@ -258,7 +261,7 @@ impl<R: Rounding> Integrand<'_, R> {
             let settled = cell.settled.restricted(position(part.lo), position(part.hi));
             let legacy = Legacy { settled, open: &cell.open, is_curve_open: cell.is_curve_open };
             let mut child = self.cell(part, legacy, measure, allowance)?;
-            child.is_exhausted = child.limiting_noise.is_some_and(|noise| {
+            child.is_exhausted |= child.limiting_noise.is_some_and(|noise| {
                 let is_final = child.open.is_empty() && !child.is_curve_open;
                 is_final || cell.limiting_noise.is_some_and(|before| noise > 0.7 * before)
             });

@@ -31,6 +31,14 @@ fn refusals_name_the_cause_and_the_place() {
 }
 
 #[test]
+fn a_pole_whose_place_is_blurred_ends_the_search_at_once() {
+    let far = mixture("ifelse(abs(x/0.44)<1,(1-(x/0.44)^2)^(-0.2),0)", &[[1.0, 100_000.26, 1.0]]);
+    let error = error(&far, &target("dnorm(x,100000)"), "2.5", Engine::Fast).unwrap();
+    assert!(error.shortfall.unwrap().starts_with("double precision"));
+    assert!(error.enclosure.lo() > 0.999 * error.enclosure.hi(), "{:?}", error.enclosure);
+}
+
+#[test]
 fn a_kernel_outside_the_space_is_refused() {
     let refusal =
         error(&mixture("dgamma(x,0.4)", &[[1.0, 0.3, 1.0]]), &target("dnorm(x)"), "2", Engine::Fast)

@@ -55,7 +55,15 @@ fn masses_hold_their_closed_forms() {
 fn errors_hold_their_closed_forms_on_both_engines() {
     let shifted: &[&[f64]] = &[&[1.0, 0.6, 0.8, 1.0]];
     let far = "dnorm(x1,1e6,1e-3)*dnorm(x2,x1-1e6,1e-3)";
-    let cases: [(_, &[&[f64]], _, _, _, _); 10] = [
+    let cases: [(_, &[&[f64]], _, _, _, _); 11] = [
+        (
+            "gaussian",
+            &[&[0.5, 0.0, -40.0, 1.0]],
+            "dnorm(x1+0.875)*dnorm(x2,(x1+0.875)^2)",
+            "inf",
+            "1/(2*pi)",
+            1e-3,
+        ),
         ("gaussian", shifted, NORMAL, "2", "sqrt(-expm1(-1/4)/(2*pi))", 1e-6),
         ("gaussian", &[&[1.0, 1e-9, 0.0, 1.0]], NORMAL, "2", "sqrt(-expm1(-2.5e-19)/(2*pi))", 1e-6),
         ("gaussian", shifted, NORMAL, "1", "4*pnorm(1/2)-2", 1e-3),
@@ -75,7 +83,7 @@ fn errors_hold_their_closed_forms_on_both_engines() {
         ("gaussian", &[&[1.0, 0.0, -40.0, 1.0]], BANANA, "2", "sqrt(1/(2*pi))", 1e-3),
     ];
     for (index, (kernel, rows, text, p, truth, width)) in cases.into_iter().enumerate() {
-        for engine in [Engine::Fast, Engine::Inari].into_iter().take(if index == 2 { 1 } else { 2 }) {
+        for engine in [Engine::Fast, Engine::Inari].into_iter().take(if p == "1" { 1 } else { 2 }) {
             let error = error(&mixture(kernel, 2, rows), &target(text), p, engine).unwrap();
             assert_encloses(error.enclosure, value(truth), width, &format!("case {index} on {engine:?}"));
         }

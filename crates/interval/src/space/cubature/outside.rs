@@ -39,10 +39,13 @@ impl<R: Sums> General<R> {
             [1, 3, 7],
         ];
         let tried = &paces[..[1, 5, 10][self.support.len() - 1]];
-        tried
-            .iter()
-            .find(|paces| self.beyond_rays(**paces, TRIAL_LEVEL, power).is_some())
-            .map(|paces| Tails::Rays(*paces))
+        let first_for = |powers: &[&Power<R>]| {
+            let is_finite =
+                |paces| powers.iter().all(|power| self.beyond_rays(paces, TRIAL_LEVEL, power).is_some());
+            tried.iter().copied().find(|paces| is_finite(*paces))
+        };
+        // A supremum may be finite without shrinking, so paces that also bound the mass come first.
+        first_for(&[&Power::ONE, power]).or_else(|| first_for(&[power])).map(Tails::Rays)
     }
 
     /// Where the rays start along an axis, and the directions in which they leave.
