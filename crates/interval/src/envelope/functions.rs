@@ -76,9 +76,10 @@ impl<R: Rounding> Tail<R> {
         let relative =
             self.expand(&Known::ONE, &small, |at, count| expansion::of_power(exponent, at, count))?;
         let mut term = Term { factor, scale: leading.scale.pow(exponent) };
-        if !(1e-220..1e220).contains(&term.factor.value.magnitude().get())
-            && !leading.factor.value.contains(0.0)
-        {
+        // A plain constant stays one, as it could not be ordered among the other terms otherwise.
+        let is_constant = leading.scale.growth() == Some(Ordering::Equal);
+        let is_extreme = !(1e-220..1e220).contains(&term.factor.value.magnitude().get());
+        if is_extreme && !is_constant && !leading.factor.value.contains(0.0) {
             let sign = Known::exactly(leading.factor.value.lo().signum());
             let logarithm = Series::constant(exponent * &(&sign * &leading.factor).call(Function::Ln)?);
             term = Term {

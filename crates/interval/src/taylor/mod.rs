@@ -34,7 +34,10 @@ impl<R: Rounding> Algebra<R> for Models {
     }
 
     fn mul(&self, a: &Model<R>, b: &Model<R>) -> Model<R> {
-        a.mul(b)
+        // A huge factor would magnify the floor that an underflow left. No bound sends the cell to `Scaled`.
+        let [left, right] = [a.range.magnitude().get(), b.range.magnitude().get()];
+        let is_magnified = (f64::MIN_POSITIVE..1e-290).contains(&left.min(right)) && left.max(right) > 1e200;
+        if is_magnified { Model::coarse(Interval::ENTIRE) } else { a.mul(b) }
     }
 
     fn div(&self, a: &Model<R>, b: &Model<R>) -> Option<Model<R>> {

@@ -27,6 +27,15 @@ impl<R: Rounding> Scaled<R> {
         self.over(&Model::ZERO)
     }
 
+    /// A power, given that of the factor. If that is huge, a positive factor joins the logarithm.
+    fn raised(&self, factor: Model<R>, exponent: Interval<R>) -> Option<Self> {
+        if factor.range.magnitude().get() < 1e100 || self.factor.range.lo() <= 0.0 {
+            return Some(Self { factor, logarithm: self.logarithm.scaled(exponent) });
+        }
+        let logarithm = self.logarithm.add(&self.factor.call(Function::Ln)?).scaled(exponent);
+        Some(Self { factor: Model::constant(Interval::ONE), logarithm })
+    }
+
     /// The function divided by an exponential.
     fn over(&self, logarithm: &Model<R>) -> Model<R> {
         let scale =
@@ -65,17 +74,11 @@ impl<R: Rounding> Algebra<R> for ScaledModels {
     }
 
     fn powi(&self, base: &Scaled<R>, power: i32) -> Option<Scaled<R>> {
-        Some(Scaled {
-            factor: base.factor.powi(power)?,
-            logarithm: base.logarithm.scaled(Interval::point(power.into())),
-        })
+        base.raised(base.factor.powi(power)?, Interval::point(power.into()))
     }
 
     fn pow(&self, base: &Scaled<R>, exponent: &Known<R>) -> Option<Scaled<R>> {
-        Some(Scaled {
-            factor: base.factor.pow(exponent.value)?,
-            logarithm: base.logarithm.scaled(exponent.value),
-        })
+        base.raised(base.factor.pow(exponent.value)?, exponent.value)
     }
 
     fn call(&self, function: Function, argument: &Scaled<R>) -> Option<Scaled<R>> {

@@ -106,7 +106,7 @@ impl<'a> Theorem<'a> {
         on_engine!(target => None; target.may_need_cubature().then_some(crate::space::CUBATURE_WIDTH))
     }
 
-    /// The target's Gagliardo seminorm [f₀]_{s,p}, with its p-th root, to 0.25%.
+    /// The target's Gagliardo seminorm of order s, with its p-th root, to 0.25%.
     pub fn gagliardo_seminorm(&self, s: Enclosure) -> Proved<Measured> {
         self.modulus.gagliardo(s, Search::Thorough, None)
     }

@@ -49,6 +49,7 @@ const MASSES: &[(&str, &str)] = &[
     ("dnorm(x,0,1e100)+dlogis(x,1000,1e-5)", "2"),
     // Values or constants beyond the range of doubles.
     ("dt(x,1000)", "1"),
+    ("dweibull(x,1000)", "1"),
     ("dbeta(x,500,300)", "1"),
     ("x^160*exp(-x) on 0,inf", "gamma(161)"),
     ("1e-300*dnorm(x)", "1e-300"),
@@ -93,6 +94,7 @@ fn norms_hold_their_closed_forms() {
         ("-log(x) on 0,1", "10", "gamma(11)^0.1"),
         ("1/sqrt(x) on 0,1", "1.999", "2000^(1/1.999)/2"),
         ("dcauchy(x)", "2", "(2*pi)^-0.5"),
+        ("dbeta(x,0.75,1)+1/cosh(1000*(x-50))", "2", "sqrt(9/8+2/1000)/(1+pi/1000)"),
         ("dgamma(x,3)", "inf", "2*exp(-2)"),
         ("x^1000*(1-x)^1000 on 0,1", "2", "exp(lgamma(2001)-lgamma(4002)/2-2*lgamma(1001)+lgamma(2002))"),
         ("exp(-x^2+100*x)", "inf", "pi^-0.5"),
