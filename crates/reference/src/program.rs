@@ -51,16 +51,18 @@ impl Program {
 
     /// The value to the full relative precision, or as near as the precision of positions allows.
     pub fn at(&self, x: &Float, precision: Precision) -> Estimate {
+        // Next to zero, positions are finer than elsewhere, and `x + 1` needs that many more bits to see them.
+        let most = precision.fine() + x.get_exp().map_or(0, |octave| (-octave).clamp(0, 1 << 12) as u32);
         let mut bits = precision.working();
         loop {
             let result = self.run(x, bits);
             let is_negligible = (result.size() + result.error).0 < -f64::from(1 << 16);
             let is_accurate =
                 result.value.is_finite() && result.error <= result.size().halved(precision.0 + 24);
-            if is_accurate || is_negligible || bits >= precision.fine() {
+            if is_accurate || is_negligible || bits >= most {
                 return result;
             }
-            bits = (2 * bits).min(precision.fine());
+            bits = (2 * bits).min(most);
         }
     }
 }
