@@ -16,7 +16,7 @@ Exit status:
 
 /// Finite mixtures with a proved distance from a target density.
 #[derive(Parser)]
-#[command(name = "mixcert", version, after_help = EXIT_STATUS)]
+#[command(name = "mixcert", bin_name = "mixcert", version, after_help = EXIT_STATUS)]
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Command,
