@@ -42,6 +42,7 @@ pub(crate) fn tabulate(
     let mut pending: Vec<[f64; 2]> = seeds.windows(2).map(|ends| [ends[0], ends[1]]).collect();
     let (mut pieces, mut splits) = (Vec::new(), 0);
     while !pending.is_empty() {
+        mixcert_model::checkpoint();
         let trials: Vec<_> = pending
             .par_drain(..)
             .with_min_len(8)

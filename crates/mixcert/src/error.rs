@@ -19,6 +19,9 @@ pub enum Error {
         /// What the system said.
         source: std::io::Error,
     },
+    /// The call was ended through a [`Stop`](crate::Stop).
+    #[error("stopped on request")]
+    Stopped,
 }
 
 pub(crate) type Result<T> = std::result::Result<T, Error>;
@@ -36,7 +39,7 @@ impl Error {
     pub(crate) fn at(self, place: impl std::fmt::Display) -> Self {
         match self {
             Self::Input(cause) => Self::Input(format!("{place}: {cause}")),
-            file => file,
+            other => other,
         }
     }
 }

@@ -55,7 +55,7 @@ pub use mixture::Mixture;
 pub use moments::{Moment, MomentComparison, Moments};
 pub use problem::{Problem, Tolerance};
 pub use report::{Outcome, Report};
-pub use running::{Progress, with_threads};
+pub use running::{Progress, Stop, with_threads};
 pub use target::Target;
 pub use verify::{Check, Finding, Verification, verify, verify_file};
 

@@ -1,4 +1,6 @@
-//! Threads and progress.
+//! Threads, progress and stopping.
+
+use mixcert_model::StopSignal;
 
 use crate::error::{Error, Result, refuse};
 
@@ -20,10 +22,31 @@ pub(crate) type Observer<'a> = &'a (dyn Fn(Progress) + Sync);
 
 /// Runs `work` on that many threads, in place of one per core. No result depends on the number.
 pub fn with_threads<T: Send>(threads: usize, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
-    if !(1..=MAX_THREADS).contains(&threads) {
-        refuse!("the number of threads must be from 1 to {MAX_THREADS}, but it is {threads}");
+    Stop::default().run(Some(threads), work)
+}
+
+/// A handle with which another thread can end long calls. Its clones share one request.
+#[derive(Clone, Debug, Default)]
+pub struct Stop(StopSignal);
+
+impl Stop {
+    /// Asks every present and later [`run`](Self::run) on this handle to end.
+    pub fn request(&self) {
+        self.0.raise();
     }
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
-    pool.map_err(|error| Error::input(error).at(format_args!("cannot start {threads} threads")))?
-        .install(work)
+
+    /// Runs `work` on threads of its own, by default one per core. Soon after a request it returns
+    /// [`Error::Stopped`]. The work ends by unwinding, so a program with `panic = "abort"` must not request a stop.
+    pub fn run<T: Send>(&self, threads: Option<usize>, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+        if let Some(threads) = threads.filter(|threads| !(1..=MAX_THREADS).contains(threads)) {
+            refuse!("the number of threads must be from 1 to {MAX_THREADS}, but it is {threads}");
+        }
+        let signal = self.0.clone();
+        let pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(threads.unwrap_or(0))
+            .start_handler(move |_| signal.bind_thread())
+            .build()
+            .map_err(|error| Error::input(error).at("cannot start the threads"))?;
+        StopSignal::catch(|| pool.install(work)).unwrap_or(Err(Error::Stopped))
+    }
 }

@@ -11,6 +11,7 @@ mod mixture;
 mod number;
 mod profile;
 mod sample;
+mod stop;
 mod target;
 
 pub use exponent::{Exponent, ExponentError};
@@ -24,4 +25,5 @@ pub use mixture::{Component, MAX_COMPONENTS, Mixture, MixtureError, Spread};
 pub use number::{Number, NumberError};
 pub use profile::{Piece, Profile};
 pub use sample::{MAX_OBSERVATIONS, Sample, SampleError};
+pub use stop::{StopSignal, checkpoint};
 pub use target::{Range, SupportError, Target};

@@ -38,6 +38,7 @@ impl Program {
 
     /// One evaluation with the given bits.
     pub fn run(&self, x: &Float, bits: u32) -> Estimate {
+        mixcert_model::checkpoint();
         let x = Estimate::exact(x.clone());
         let mut values = Vec::with_capacity(self.constants.len());
         for (op, constant) in self.formula.ops().iter().zip(&self.constants) {

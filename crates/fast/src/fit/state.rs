@@ -26,6 +26,7 @@ impl State {
     }
 
     fn on(problem: &Problem, mesh: Arc<Mesh>, parts: Vec<Part>, loss: Loss, fineness: usize) -> Self {
+        mixcert_model::checkpoint();
         let residual = mesh.residual(problem, &parts);
         let norm = loss.norm(problem, &mesh, &residual);
         Self { parts, mesh, residual, loss, norm, fineness }

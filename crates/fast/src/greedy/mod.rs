@@ -159,6 +159,7 @@ impl<'a> Problem<'a> {
 
         let (mut chosen, mut work_before) = (Vec::with_capacity(m), 0);
         for step in 1..=m {
+            mixcert_model::checkpoint();
             let best = scores.best();
             let choice = match &mut residual {
                 None => (scores.excess(best, squared_norm) <= allowance).then_some(best),
@@ -191,6 +192,7 @@ fn select(residual: &mut Residual, scores: &Scores, locations: &[f64], best: usi
     }
     let (mut safest, mut risk) = (None, f64::INFINITY);
     for index in once(best).chain(scores.runners_up()) {
+        mixcert_model::checkpoint();
         let excess = residual.excess(locations[index]);
         if excess.value <= 0.0 && excess.value + excess.doubt < risk {
             (safest, risk) = (Some(index), excess.value + excess.doubt);

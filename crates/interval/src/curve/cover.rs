@@ -51,6 +51,7 @@ impl<R: Rounding> Curve<R> {
     fn prove(&self, spans: Vec<Span>, judge: Judge<R>) -> Result<(), Doubt> {
         let (mut budget, mut queue, mut doubt) = (spans.len() + EXTRA_CELLS, VecDeque::from(spans), None);
         while let Some(span) = queue.pop_front() {
+            mixcert_model::checkpoint();
             match self.judge(&span, judge) {
                 Some(true) => {}
                 Some(false) => return Err(Doubt { span, is_refuted: true }),

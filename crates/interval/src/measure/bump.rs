@@ -186,6 +186,7 @@ impl<R: Rounding> Sorted<R> {
     ) -> Self {
         let mut sorted = Self { settled, pending: Model::ZERO, open: Vec::new(), poles: Vec::new() };
         for block in open.chunks(BLOCK) {
+            mixcert_model::checkpoint();
             let sums = [(); 2].map(|()| Sum { poly: Poly::ZERO, radius: Radius::ZERO });
             let mut sorter =
                 Sorter { bumps, allowance, sums, open: &mut sorted.open, poles: &mut sorted.poles };

@@ -100,6 +100,7 @@ impl<R: Rounding> Integrand<'_, R> {
         measure: &Measure<R>,
         allowance: f64,
     ) -> Result<Cell<R>, Failure> {
+        mixcert_model::checkpoint();
         let mut cell = Cell {
             span,
             value: Interval::ENTIRE,

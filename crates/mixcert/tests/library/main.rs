@@ -5,6 +5,7 @@ mod audits;
 mod certificates;
 mod mixture_files;
 mod space;
+mod stopping;
 mod verification;
 
 use mixcert::{Enclosure, Mixture, Moment, Problem};

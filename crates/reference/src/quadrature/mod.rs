@@ -74,6 +74,7 @@ impl<'a> Quadrature<'a> {
         let mut cells = self.cells(&ends, [Size::INFINITE; 2], &span);
         let budget = self.patience + cells.len() * 4 * bits as usize;
         while self.evaluations.get() < budget {
+            mixcert_model::checkpoint();
             let total = |part: fn(&Cell) -> Size| cells.iter().map(part).sum::<Size>();
             let tolerance = total(|cell| cell.mass).halved(bits).max(total(Cell::noise).doubled(1.0));
             if total(Cell::doubt) <= tolerance {

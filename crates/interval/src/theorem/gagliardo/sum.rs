@@ -79,6 +79,7 @@ fn first_pairs<R: Rounding>(cells: &mut Cells<R>) -> Vec<Pair<R>> {
 fn cut_down<R: Rounding>(cells: &mut Cells<R>, pairs: &mut Vec<Pair<R>>, threshold: f64, mut budget: u64) {
     let mut pending: Vec<_> = pairs.extract_if(.., |pair| pair.gap() > threshold).collect();
     while let Some(mut pair) = pending.pop() {
+        mixcert_model::checkpoint();
         if pair.gap() > threshold && !pair.is_exhausted && cells.work < budget {
             if pair.cut(cells, &mut pending).is_some() {
                 continue;
