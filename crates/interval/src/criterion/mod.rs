@@ -2,6 +2,7 @@
 
 mod cluster;
 mod field;
+mod isolated;
 mod overlap;
 mod risk;
 
@@ -34,7 +35,7 @@ pub struct Optimality {
     pub criterion: Enclosure,
 }
 
-/// A kernel that is proved nonnegative and bounded.
+/// A kernel that is proved nonnegative, bounded and free of isolated values.
 struct Bounded<'a, R> {
     density: &'a Normalised<R>,
     /// One over the mass of its shape.
@@ -43,6 +44,8 @@ struct Bounded<'a, R> {
     height: Interval<R>,
     /// A length on which it varies.
     width: f64,
+    /// How far its values may be from those that its limits allow, in all.
+    stray: Up<R>,
 }
 
 impl<'a, R: Rounding> Bounded<'a, R> {
@@ -58,6 +61,7 @@ impl<'a, R: Rounding> Bounded<'a, R> {
             factor: density.integrand(0, Interval::ONE).factor,
             height,
             width: 0.4 / height.hi(),
+            stray: isolated::stray(density, height.lo())?,
         })
     }
 
@@ -76,7 +80,7 @@ fn first_power_of_two(test: impl Fn(f64) -> bool) -> f64 {
     (1..500).map(|power| 2f64.powi(power)).find(|&extent| test(extent)).unwrap_or(2f64.powi(500))
 }
 
-/// Refuses a kernel that cannot be proved nonnegative and bounded, as least squares needs.
+/// Refuses a kernel that cannot be proved nonnegative, bounded and free of isolated values, as least squares needs.
 pub fn require_bounded(kernel: &Density) -> Result<(), Refusal> {
     on_engine!(kernel => Bounded::new(kernel).map(drop))
 }
@@ -140,7 +144,9 @@ fn enclose<R: Rounding>(
 
     let alone = [&pull, &push].map(|term| Field { terms: vec![term.clone()], scale, allowance });
     let at_atom = |row: &[Number; 3]| {
-        alone.each_ref().map(|field| field.on(Interval::<R>::from(row[1]).ends()).model.range)
+        let ends = Interval::<R>::from(row[1]).ends();
+        let [pull, push] = alone.each_ref().map(|field| field.on(ends).model.range);
+        [pull.widened(kernel.stray), push]
     };
     let at_atoms: Vec<[Interval<R>; 2]> = rows.par_iter().map(at_atom).collect();
     let average = |part: usize| {
@@ -168,7 +174,7 @@ fn enclose<R: Rounding>(
 
     let (two, rescaled) = (Interval::point(2.0), |height: Interval<R>| (height / scale).cast());
     Ok(Optimality {
-        gap: rescaled(two * (supremum - mean_pull + energy)),
+        gap: rescaled(two * (supremum.widened(kernel.stray) - mean_pull + energy)),
         squared_norm: rescaled(energy),
         criterion: rescaled(energy - two * mean_pull),
     })

@@ -30,7 +30,7 @@ pub struct Risk {
 /// ‖φ‖₂, K₁ and c.
 fn kernel_constants<R: Rounding>(kernel: &Normalised<R>, alpha: &Formula) -> Result<[Enclosure; 3], Refusal> {
     use NamedKernel::{Cauchy, Gaussian, Laplace, Logistic, Triangular};
-    Bounded::new(kernel)?;
+    let stray = Bounded::new(kernel)?.stray;
     let deviation = if let Source::Named(Gaussian | Laplace | Logistic | Cauchy | Triangular) = kernel.source
     {
         // Their Fourier transforms are nonnegative, so c = φ(0).
@@ -39,7 +39,7 @@ fn kernel_constants<R: Rounding>(kernel: &Normalised<R>, alpha: &Formula) -> Res
         let unknown = |place| Refusal(format!("the kernel's total variation cannot be bounded {place}"));
         let variation =
             kernel.total_jump(0).map_err(unknown)? + kernel.norm(1, Exponent::one(), WIDTH)?.value;
-        variation * Interval::PI.half().abs_pow(Interval::ONE.half())
+        (variation + Interval::up_to(stray + stray)) * Interval::PI.half().abs_pow(Interval::ONE.half())
     };
     Ok([
         kernel.norm(0, Exponent::two(), WIDTH)?.value.cast(),
