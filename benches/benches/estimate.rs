@@ -30,7 +30,7 @@ fn estimates(criterion: &mut Criterion) {
         group.throughput(Throughput::Elements(n as u64));
         for (method, options) in [("average", &Estimation::default()), ("one-scale", &one_scale)] {
             group.bench_function(BenchmarkId::new(format!("{method}/{name}"), n), |bencher| {
-                bencher.iter(|| estimate(&Data::new(values.clone()).unwrap(), options).unwrap());
+                bencher.iter(|| estimate(&Data::new(values.clone()).unwrap(), options, &|_| {}).unwrap());
             });
         }
     }

@@ -9,9 +9,10 @@ use mixcert::{Columns, Data, Error, Estimate, Estimation, Estimator, Kernel};
 pub struct EstimateArguments {
     /// A table of observations, with or without a header. Rows with NA or an empty cell are dropped
     pub data: PathBuf,
-    /// The column to use, by name or by number from 1 [default: the only numeric one]
+    /// A column to use, by name or by number from 1; repeat it for each axis, up to 10 [default: every
+    /// numeric one]
     #[arg(long, value_name = "C", allow_hyphen_values = true)]
-    column: Option<String>,
+    column: Vec<String>,
     /// A column of weights. Whole numbers count repeats, and any others are relative
     #[arg(long, value_name = "C", allow_hyphen_values = true)]
     weights: Option<String>,
@@ -35,9 +36,9 @@ pub struct EstimateArguments {
     /// For --method paper: a K2 with ||f0(. - y) - f0|| <= K2 |y|^alpha, as `constants` gives it
     #[arg(long, value_name = "K2", allow_hyphen_values = true)]
     k2: Option<String>,
-    /// Report the estimate's mass outside this interval, such as 0,inf
+    /// Report the estimate's mass outside this interval, such as 0,inf; once for each axis
     #[arg(long, value_name = "LO,HI", allow_hyphen_values = true)]
-    support: Option<String>,
+    support: Vec<String>,
     /// Write the estimate to FILE.json, or the mixture to FILE.csv
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
@@ -55,6 +56,7 @@ impl EstimateArguments {
         options.alpha = self.alpha.clone();
         options.k2 = self.k2.clone();
         options.support = self.support.clone();
-        mixcert::estimate(&Data::read(&self.data, &columns)?, &options)
+        let data = Data::read(&self.data, &columns)?;
+        crate::progress::shown(|progress| mixcert::estimate(&data, &options, progress))
     }
 }

@@ -74,7 +74,8 @@ fn an_outlier_costs_no_resolution() {
             "{estimate}"
         );
         assert!(
-            (estimate.fit.scale / plain.fit.scale - 1.0).abs() < 0.2 && epsilon_share(&estimate) <= 1e-3,
+            (certified(&estimate).scale[0] / certified(&plain).scale[0] - 1.0).abs() < 0.2
+                && epsilon_share(&estimate) <= 1e-3,
             "{estimate}"
         );
     }
@@ -117,7 +118,7 @@ fn counts_give_the_estimate_of_their_repeats() {
     let (distinct, counts): (Vec<f64>, Vec<f64>) =
         values.chunk_by(|a, b| a == b).map(|ties| (ties[0], ties.len() as f64)).unzip();
     assert_eq!(
-        estimate(&Data::weighted(&distinct, &counts).unwrap(), &Estimation::default()).unwrap(),
+        estimate(&Data::from_rows(&distinct, 1, Some(&counts)).unwrap(), &Estimation::default()).unwrap(),
         repeated
     );
 }
@@ -126,9 +127,12 @@ fn counts_give_the_estimate_of_their_repeats() {
 fn relative_weights_tilt_the_estimate() {
     // Weights proportional to exp(x/2) turn N(0, 1) into N(1/2, 1).
     let values = draw("gaussian", &NORMAL, 4000, 4);
-    let data =
-        Data::weighted(&values, &values.iter().map(|value| 1e-3 * (value / 2.0).exp()).collect::<Vec<_>>())
-            .unwrap();
+    let data = Data::from_rows(
+        &values,
+        1,
+        Some(&values.iter().map(|value| 1e-3 * (value / 2.0).exp()).collect::<Vec<_>>()),
+    )
+    .unwrap();
     assert!((data.source().n / (4000.0 * (-0.25f64).exp()) - 1.0).abs() < 0.03);
     let estimate = estimate(&data, &Estimation::default()).unwrap();
     assert!(

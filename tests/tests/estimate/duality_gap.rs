@@ -100,9 +100,9 @@ fn a_capped_fit_is_within_its_epsilon_of_the_free_one() {
     let (free, mut last) = (at(None), f64::INFINITY);
     for most in [1, 2, 3, 5] {
         let capped = at(Some(most));
-        let excess = capped.fit.criterion.lo() - free.fit.criterion.hi();
+        let excess = certified(&capped).criterion.lo() - certified(&free).criterion.hi();
         assert_eq!((capped.mixture.components().len(), &capped.shortfall), (most, &None));
-        assert!(0.0 < excess && excess < last && excess <= capped.fit.epsilon.hi(), "{capped}");
+        assert!(0.0 < excess && excess < last && excess <= certified(&capped).epsilon.hi(), "{capped}");
         assert_encloses(&Kernel::GAUSSIAN, &rows(&capped.mixture), &values, Engine::Fast);
         last = excess;
     }
@@ -131,4 +131,37 @@ fn several_scales_and_unbounded_kernels_are_refused() {
     assert!(optimality(&mixture, &kernel, &sample).unwrap_err().to_string().contains("one scale"));
     let refusal = estimate(&Data::new(vec![0.0, 1.0]).unwrap(), &one_scale("dgamma(x,0.7)")).unwrap_err();
     assert!(refusal.to_string().contains("needs a bounded kernel"), "{refusal}");
+}
+
+#[test]
+fn kernels_with_isolated_values_are_refused() {
+    let attempt = |kernel: &str| estimate(&Data::new(vec![0.0, 1.0, 2.5]).unwrap(), &one_scale(kernel));
+    let isolated = [
+        "dnorm(x)+(x^2<=0)",
+        "dnorm(x)*(x^2>0)",
+        "dnorm(x)+1e-6*((x-40)^2<=0)",
+        "dunif(x,-1,1)+dunif(x,1,2)",
+        "dnorm(x)+(x>=1)*(x<=1)",
+        "dnorm(x)+((x^2-2)^2<=0)",
+        "dnorm(x)+((exp(x)-3*x)^2<=0)",
+        "dnorm(x)*(1+(sin(x)>=1))",
+        "ifelse(abs(x)>0,dnorm(x),5)",
+    ];
+    for kernel in isolated {
+        let refusal = attempt(kernel).map(drop).expect_err(kernel).to_string();
+        assert!(refusal.contains("without isolated values"), "{kernel}: {refusal}");
+    }
+    let regular = [
+        "dnorm(x)*(abs(x)<1)",
+        "(x^2<=2)",
+        "dnorm(x)*(1+(x>0))",
+        "ifelse(x<0.1,dnorm(x),dnorm(-x))",
+        "dbeta(x,1,3)",
+        "dlnorm(x,0,0.3)",
+        "cos(x)*(abs(x)<pi/2)",
+    ];
+    for kernel in regular {
+        let estimate = attempt(kernel).unwrap_or_else(|refusal| panic!("{kernel}: {refusal}"));
+        assert!(epsilon_share(&estimate) <= 1e-3, "{kernel}: {estimate}");
+    }
 }

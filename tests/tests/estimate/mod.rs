@@ -5,7 +5,7 @@ mod duality_gap;
 mod risk;
 mod tables;
 
-use mixcert::{Data, Estimate, Estimation, Estimator, Kernel, Mixture, Problem, certify, estimate};
+use mixcert::{Data, Estimate, Estimation, Estimator, Kernel, Mixture, OneScaleFit, Problem, certify};
 
 const NORMAL: [[f64; 3]; 1] = [[1.0, 0.0, 1.0]];
 const SKEWED_BIMODAL: [[f64; 3]; 2] = [[0.75, 0.0, 1.0], [0.25, 1.5, 1.0 / 3.0]];
@@ -30,6 +30,14 @@ fn one_scale(kernel: &str) -> Estimation {
     })
 }
 
+fn estimate(data: &Data, options: &Estimation) -> Result<Estimate, mixcert::Error> {
+    mixcert::estimate(data, options, &|_| {})
+}
+
+fn certified(estimate: &Estimate) -> &OneScaleFit {
+    estimate.fit.as_ref().expect("epsilon is proved")
+}
+
 fn run(values: &[f64], options: &Estimation) -> Estimate {
     estimate(&Data::new(values.to_vec()).unwrap(), options).unwrap()
 }
@@ -48,5 +56,5 @@ fn squared_error(mixture: &Mixture, target: &str) -> f64 {
 }
 
 fn epsilon_share(estimate: &Estimate) -> f64 {
-    estimate.fit.epsilon.hi() / estimate.fit.squared_norm.lo()
+    certified(estimate).epsilon.hi() / certified(estimate).squared_norm.lo()
 }

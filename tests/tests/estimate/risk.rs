@@ -55,7 +55,9 @@ fn the_bound_is_withheld_where_it_does_not_hold() {
         run(&values, &Estimation::default()).risk.is_none()
             && run(&values, &one_scale("gaussian")).risk.is_none()
     );
-    let weighted = |weights| estimate(&Data::weighted(&values, weights).unwrap(), &paper()).unwrap().risk;
+    let weighted = |weights: &[f64]| {
+        estimate(&Data::from_rows(&values, 1, Some(weights)).unwrap(), &paper()).unwrap().risk
+    };
     assert!(weighted(&[1.0, 2.0, 3.0]).is_some() && weighted(&[1.0, 2.5, 3.0]).is_none());
 }
 
@@ -75,8 +77,10 @@ fn the_risk_is_below_the_bound_and_lemma_11_holds_on_each_sample() {
             let estimate = run(&values, &paper());
             // The rival f* is the mixture at the same scale that is fitted to the true density.
             let (rival, rival_error) = &*rival.get_or_insert_with(|| {
-                let options =
-                    FitOptions { scales: Scales::Fixed(estimate.fit.scale), ..FitOptions::default() };
+                let options = FitOptions {
+                    scales: Scales::Fixed(certified(&estimate).scale[0]),
+                    ..FitOptions::default()
+                };
                 let rival = Mixture::new(
                     Kernel::GAUSSIAN,
                     fit(&truth.profile(), &kernel, 8, &options, &|_| {}).unwrap().components,
@@ -95,7 +99,7 @@ fn the_risk_is_below_the_bound_and_lemma_11_holds_on_each_sample() {
             let error = squared_error(&estimate.mixture, "dnorm(x)");
             let allowed = rival_error
                 + 2.0 * (deviation(&estimate.mixture) - deviation(rival))
-                + estimate.fit.epsilon.hi();
+                + certified(&estimate).epsilon.hi();
             assert!(
                 error <= allowed && epsilon_share(&estimate) <= 1e-3,
                 "n = {n}: {error} > {allowed}\n{estimate}"

@@ -6,7 +6,10 @@ use super::*;
 
 fn read(text: &str, values: Option<&str>, weights: Option<&str>) -> Result<Data, String> {
     let mut columns = Columns::default();
-    (columns.values, columns.weights) = (values.map(String::from), weights.map(String::from));
+    (columns.values, columns.weights) = (
+        values.iter().flat_map(|list| list.split('+')).map(String::from).collect(),
+        weights.map(String::from),
+    );
     Data::parse(text, &columns).map_err(|error| error.to_string())
 }
 
@@ -34,8 +37,27 @@ fn every_layout_gives_the_same_data() {
     ];
     for (text, column, name, dropped) in layouts {
         let data = read(text, column, None).unwrap_or_else(|error| panic!("{text}: {error}"));
-        assert_eq!((data.source().column.as_deref(), data.source().dropped), (Some(name), dropped), "{text}");
+        assert_eq!(
+            (&data.source().columns, data.source().dropped),
+            (&vec![name.to_string()], dropped),
+            "{text}"
+        );
         assert_eq!(estimate(&data, &options).unwrap().mixture, clean, "{text}");
+    }
+}
+
+#[test]
+fn all_numeric_columns_are_used_but_for_row_names_and_weights() {
+    let clean = Data::from_rows(&[1.5, 7.0, 2.0, 5.0, 2.0, 5.0, 3.0, 8.0], 2, None).unwrap();
+    let layouts = [
+        (",a,kind,b\n1,3,x,8\n2,2,y,5\n3,NA,y,1\n4,1.5,z,7\n5,2,z,5\n", None, None),
+        ("rownames,a,w,b\n1,3,1,8\n2,2,2,5\n3,9,1,\n4,1.5,1,7\n5,4,0,4\n", None, Some("w")),
+        ("b;c;a\n8;1;3\n5;;2\n5;3;2\nNA;4;1\n7;5;1,5\n", Some("a+1"), None),
+    ];
+    for (text, values, weights) in layouts {
+        let data = read(text, values, weights).unwrap();
+        assert_eq!((data.values(), data.weights()), (clean.values(), &[1.0, 2.0, 1.0][..]), "{text}");
+        assert_eq!((data.source().columns.join(" "), data.source().dropped), ("a b".into(), 1), "{text}");
     }
 }
 
@@ -63,7 +85,9 @@ fn bad_tables_name_their_fault() {
         ("1,2\n3,4\n5,6,7\n", Some("1"), None, "line 3: the row's 3 cell(s) do not fit the 2 columns"),
         ("a,b\n1,2\n3,4\n", Some("3"), None, "no column `3`; give a number from 1 to 2 or one of `a`, `b`"),
         ("a,a\n1,2\n3,4\n", Some("a"), None, "several columns are named `a`"),
-        ("a,b\n1,2\n3,4\n", None, None, "the columns `a`, `b` are numeric"),
+        ("a,b\n1,2\n3,4\n", None, None, "2 different observation(s), and a density in 2 dimensions"),
+        ("a,b\n1,2\n3,4\n", Some("a+1"), None, "the column `a` is chosen twice"),
+        ("1 2 3 4 5 6 7 8 9 10 11\n", None, None, "at most 10 dimensions, so choose with --column"),
         ("a,b\nx,y\n", None, None, "no column of numbers"),
         ("a,w\n1,2\n3,-4\n", None, Some("w"), "line 3: the weight -4 is negative"),
         ("a,w\n1,2\n3,4\n", Some("w"), Some("2"), "cannot hold both"),

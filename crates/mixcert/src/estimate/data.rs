@@ -5,16 +5,16 @@ use std::path::Path;
 use mixcert_model::Sample;
 use serde::Serialize;
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, refuse};
 use crate::files;
 
 /// The columns to read from a table, each by its name or by its number from 1. Row names are not a column.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Columns {
-    /// The observations. By default they are the only numeric column but for the weights.
-    pub values: Option<String>,
-    /// Their weights, as for [`Data::weighted`].
+    /// The observations, one column per axis. With none, every numeric column but the weights is used.
+    pub values: Vec<String>,
+    /// Their weights, as for [`Data::from_rows`].
     pub weights: Option<String>,
 }
 
@@ -28,15 +28,15 @@ pub struct DataSource {
     pub relative_weights: bool,
     /// The rows that were left out for a missing value.
     pub dropped: usize,
-    /// The name of the column of values.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub column: Option<String>,
+    /// The name of each axis's column, or none if the data have no names.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub columns: Vec<String>,
     /// The name of the column of weights.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub weights: Option<String>,
 }
 
-/// Observations on the line, with at least two different values.
+/// Observations in 1 to 10 dimensions.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Data {
     pub(crate) sample: Sample,
@@ -46,17 +46,30 @@ pub struct Data {
 impl Data {
     fn of(sample: Sample) -> Self {
         let (n, relative_weights) = (sample.size(), !sample.is_counted());
-        Self { sample, source: DataSource { n, relative_weights, dropped: 0, column: None, weights: None } }
+        Self {
+            sample,
+            source: DataSource { n, relative_weights, dropped: 0, columns: Vec::new(), weights: None },
+        }
     }
 
-    /// Observations of equal weight.
+    /// Observations of equal weight on the line.
     pub fn new(values: Vec<f64>) -> Result<Self> {
         Sample::new(values).map(Self::of).map_err(Error::input)
     }
 
-    /// Whole weights count repeats of their value. Any others are relative, and only their ratios matter.
-    pub fn weighted(values: &[f64], weights: &[f64]) -> Result<Self> {
-        Sample::weighted(values, weights).map(Self::of).map_err(Error::input)
+    /// Observations by rows of `dimension` values, with a weight for each row or with none.
+    ///
+    /// Whole weights count repeats of their row. Any others are relative, and only their ratios matter.
+    pub fn from_rows(values: &[f64], dimension: usize, weights: Option<&[f64]>) -> Result<Self> {
+        Sample::from_rows(values, dimension, weights).map(Self::of).map_err(Error::input)
+    }
+
+    /// Records, for reports and messages, the names of the columns and how many rows the caller left out.
+    pub fn described(self, columns: Vec<String>, weights: Option<String>, dropped: usize) -> Result<Self> {
+        if !columns.is_empty() && columns.len() != self.dimension() {
+            refuse!("there are {} name(s) for {} column(s)", columns.len(), self.dimension());
+        }
+        Ok(Self { source: DataSource { columns, weights, dropped, ..self.source }, ..self })
     }
 
     /// Reads a table. Rows with a missing value in a chosen column are dropped and counted.
@@ -72,5 +85,20 @@ impl Data {
     /// Where the data came from, and how many there are.
     pub fn source(&self) -> &DataSource {
         &self.source
+    }
+
+    /// The number of columns.
+    pub fn dimension(&self) -> usize {
+        self.sample.dimension()
+    }
+
+    /// The different observations of positive weight, by rows, in lexicographic order.
+    pub fn values(&self) -> &[f64] {
+        self.sample.values()
+    }
+
+    /// The count or the total weight of each row of [`values`](Self::values).
+    pub fn weights(&self) -> &[f64] {
+        self.sample.weights()
     }
 }

@@ -14,7 +14,7 @@ pub use options::{Estimation, Estimator};
 
 use crate::error::{Error, Result};
 use crate::files::Format;
-use crate::{Enclosure, Mixture, Outcome, OutputFile, Report};
+use crate::{Enclosure, Mixture, Outcome, OutputFile, Progress, Report};
 
 /// Unless the number of components is capped, ε is promised below this share of ‖f‖².
 const PROMISED_EPSILON: f64 = 1e-3;
@@ -28,15 +28,16 @@ pub struct Estimate {
     pub data: DataSource,
     /// The estimator.
     pub method: Estimator,
-    /// The least-squares fit at one scale: the estimate itself, or the fit that an average starts from.
+    /// The least-squares fit at one scale: the estimate itself, or a part of the average. It is absent where
+    /// no ε is proved: for an average in more than two dimensions, and for any method in more than three.
     #[serde(flatten)]
-    pub fit: OneScaleFit,
+    pub fit: Option<OneScaleFit>,
     /// The bound (7), for the paper's method on unweighted or counted data.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub risk: Option<RiskBound>,
-    /// The support that was given.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub support: Option<String>,
+    /// The support that was given, by axes.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub support: Vec<String>,
     /// The estimate's mass outside it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub mass_outside: Option<Enclosure>,
@@ -51,8 +52,8 @@ pub struct Estimate {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct OneScaleFit {
-    /// The scale 1/ν.
-    pub scale: f64,
+    /// The scale 1/ν on each axis.
+    pub scale: Vec<f64>,
     /// Whether the scale was chosen from the data.
     pub scale_from_data: bool,
     /// The duality gap. No mixture at this scale has a J that is lower by more than its upper end.
@@ -108,17 +109,21 @@ impl RiskBound {
 ///
 /// let truth = Mixture::new(Kernel::GAUSSIAN, [[0.7, 0.0, 1.0], [0.3, 3.0, 0.2]])?;
 /// let data = Data::new(truth.distribution()?.sample(2000, 1))?;
-/// let estimate = estimate(&data, &Estimation::default())?;
-/// assert!(estimate.fit.epsilon.hi() <= 1e-3 * estimate.fit.squared_norm.lo());
+/// let estimate = estimate(&data, &Estimation::default(), &|_| {})?;
+/// assert!(estimate.fit.is_some_and(|fit| fit.epsilon.hi() <= 1e-3 * fit.squared_norm.lo()));
 /// assert!(estimate.mixture.components().len() <= 6);
 /// # Ok::<(), mixcert::Error>(())
 /// ```
-pub fn estimate(data: &Data, options: &Estimation) -> Result<Estimate> {
+pub fn estimate(data: &Data, options: &Estimation, progress: &(dyn Fn(Progress) + Sync)) -> Result<Estimate> {
+    if data.dimension() > 1 {
+        return Err(Error::input("estimation is in one dimension only; choose one column with --column"));
+    }
+    progress(Progress { stage: "fitting", done: 0, total: Some(1) });
     let (method, n) = (options.checked_method()?, data.source.n);
     let kernel = options.kernel.clone().unwrap_or(Kernel::GAUSSIAN);
     let density = Density::of_kernel(&kernel, Engine::Fast)?;
     require_bounded(&density)?;
-    let support = options.support.as_deref().map(density_on).transpose()?;
+    let support = options.support.first().map(|range| density_on(range)).transpose()?;
     let constant =
         |name: &str, text: &str| text.parse::<Formula>().map_err(|error| Error::input(error).at(name));
     let risk = match (&options.alpha, &options.k2) {
@@ -164,18 +169,18 @@ pub fn estimate(data: &Data, options: &Estimation) -> Result<Estimate> {
         format: "mixcert-estimate-1",
         data: data.source.clone(),
         method,
-        fit: OneScaleFit {
-            scale,
+        fit: Some(OneScaleFit {
+            scale: vec![scale],
             scale_from_data: given_scale.is_none(),
             epsilon,
             squared_norm,
             criterion,
             mixture: one_scale,
-        },
+        }),
         risk: risk
             .filter(|_| !data.source.relative_weights)
             .map(|risk| RiskBound::new(&risk, m, n, stated_scale)),
-        support: support.map(|(range, _)| range.to_string()),
+        support: support.iter().map(|(range, _)| range.to_string()).collect(),
         mass_outside: outside.flatten().map(Enclosure::unpadded),
         shortfall: (!is_met).then(|| {
             format!("epsilon could be proved only below {share:.1e} of ||f||^2, not {PROMISED_EPSILON:e}")

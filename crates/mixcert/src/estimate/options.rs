@@ -48,8 +48,9 @@ pub struct Estimation {
     pub alpha: Option<String>,
     /// For the paper's method: that K₂, as a constant formula.
     pub k2: Option<String>,
-    /// A range such as `0,inf`, outside which the estimate's mass is reported. It does not change the estimate.
-    pub support: Option<String>,
+    /// One range per axis, such as `0,inf`, outside which the estimate's mass is reported, or none. It does not
+    /// change the estimate.
+    pub support: Vec<String>,
 }
 
 impl Estimation {

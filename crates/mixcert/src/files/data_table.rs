@@ -1,11 +1,15 @@
 //! Choosing and reading the columns of a table of observations.
 
+use mixcert_model::Sample;
+
 use super::table::Table;
 use crate::error::{Result, refuse};
 use crate::{Columns, Data, one_line};
 
 /// Lists in messages stop after this many names.
 const MAX_LISTED: usize = 20;
+/// What R and pandas call a first column that holds the names of the rows, also after a second save.
+const ROW_NAMES: [&str; 5] = ["", "rownames", "row.names", "Unnamed: 0", "...1"];
 
 fn list(table: &Table, columns: &[usize]) -> String {
     let names =
@@ -29,10 +33,10 @@ fn find(table: &Table, columns: &[usize], wanted: &str) -> Result<usize> {
     }
 }
 
-/// The one column among `columns` that holds mostly numbers.
-fn only_numeric(table: &Table, columns: &[usize]) -> Result<usize> {
+/// Those among `columns` that hold mostly numbers.
+fn numeric(table: &Table, columns: &[usize]) -> Result<Vec<usize>> {
     if let [column] = columns {
-        return Ok(*column);
+        return Ok(vec![*column]);
     }
     let mut tallies = vec![[0usize; 2]; table.names().len()];
     table.for_each_row(|row| {
@@ -43,48 +47,64 @@ fn only_numeric(table: &Table, columns: &[usize]) -> Result<usize> {
     })?;
     let is_numeric = |&column: &usize| matches!(tallies[column], [texts, numbers] if numbers >= texts.max(1));
     let numeric: Vec<usize> = columns.iter().copied().filter(is_numeric).collect();
-    match numeric[..] {
-        [column] => Ok(column),
-        [] => refuse!("there is no column of numbers to estimate a density from"),
-        _ => refuse!(
-            "the columns {} are numeric, and estimation is in one dimension only; choose one with --column",
-            list(table, &numeric)
-        ),
+    if numeric.is_empty() {
+        refuse!("there is no column of numbers to estimate a density from");
     }
+    Ok(numeric)
+}
+
+/// The columns of the values, and that of the weights.
+fn choose(table: &Table, choice: &Columns) -> Result<(Vec<usize>, Option<usize>)> {
+    let has_row_names = table.names().len() > 1 && ROW_NAMES.contains(&table.names()[0].as_str());
+    let mut columns: Vec<usize> = (usize::from(has_row_names)..table.names().len()).collect();
+    let chosen = choice.values.iter().map(|wanted| find(table, &columns, wanted));
+    let chosen: Vec<usize> = chosen.collect::<Result<_>>()?;
+    let weight = choice.weights.as_ref().map(|wanted| find(table, &columns, wanted)).transpose()?;
+    columns.retain(|&column| Some(column) != weight);
+    let axes = if chosen.is_empty() { numeric(table, &columns)? } else { chosen };
+    if axes.len() > Sample::MAX_DIMENSION {
+        refuse!(
+            "a density is estimated in at most {} dimensions, so choose with --column among the {} columns {}",
+            Sample::MAX_DIMENSION,
+            axes.len(),
+            list(table, &axes)
+        );
+    }
+    for (index, &column) in axes.iter().enumerate() {
+        if weight == Some(column) {
+            refuse!("the column {} cannot hold both the values and their weights", list(table, &[column]));
+        } else if axes[..index].contains(&column) {
+            refuse!("the column {} is chosen twice", list(table, &[column]));
+        }
+    }
+    Ok((axes, weight))
 }
 
 pub(crate) fn parse(text: &str, choice: &Columns) -> Result<Data> {
     let table = Table::of_observations(text)?;
-    // R and pandas put the names of rows in a first column without a name.
-    let has_row_names = table.names().len() > 1 && table.names()[0].is_empty();
-    let mut columns: Vec<usize> = (usize::from(has_row_names)..table.names().len()).collect();
-    let [value, weight] = [&choice.values, &choice.weights]
-        .map(|wanted| wanted.as_ref().map(|wanted| find(&table, &columns, wanted)));
-    let (value, weight) = (value.transpose()?, weight.transpose()?);
-    columns.retain(|&column| Some(column) != weight);
-    let value = value.map_or_else(|| only_numeric(&table, &columns), Ok)?;
-    if weight == Some(value) {
-        refuse!("the column {} cannot hold both the values and their weights", list(&table, &[value]));
-    }
-
+    let (axes, weight) = choose(&table, choice)?;
     let (mut values, mut weights, mut dropped) = (Vec::new(), Vec::new(), table.empty_rows());
     table.for_each_row(|row| {
-        match (row.observation(value)?, weight.map(|column| row.observation(column)).transpose()?) {
-            (None, _) | (_, Some(None)) => dropped += 1,
-            (_, Some(Some(weight))) if weight < 0.0 => refuse!("the weight {weight} is negative"),
-            (Some(value), weight) => {
-                values.push(value);
-                weights.extend(weight.flatten());
+        let start = values.len();
+        for &column in &axes {
+            values.extend(row.observation(column)?);
+        }
+        let weight = weight.map(|column| row.observation(column)).transpose()?;
+        if values.len() < start + axes.len() || weight == Some(None) {
+            values.truncate(start);
+            dropped += 1;
+        } else if let Some(weight) = weight.flatten() {
+            if weight < 0.0 {
+                refuse!("the weight {weight} is negative");
             }
+            weights.push(weight);
         }
         Ok(())
     })?;
     if values.is_empty() && dropped > 0 {
         refuse!("there are no observations: each of the {dropped} row(s) has a missing value");
     }
-    let mut data = if weight.is_some() { Data::weighted(&values, &weights) } else { Data::new(values) }?;
     let name = |column: usize| table.names()[column].clone();
-    (data.source.column, data.source.weights, data.source.dropped) =
-        (Some(name(value)), weight.map(name), dropped);
-    Ok(data)
+    let data = Data::from_rows(&values, axes.len(), weight.map(|_| &weights[..]))?;
+    data.described(axes.into_iter().map(name).collect(), weight.map(name), dropped)
 }

@@ -14,8 +14,11 @@ impl fmt::Display for DataSource {
             true => write!(formatter, "an effective {:.1} observations", self.n)?,
             false => write!(formatter, "{} observations", self.n)?,
         }
-        if let Some(column) = &self.column {
-            write!(formatter, " from the column `{}`", one_line(column))?;
+        let names: Vec<String> = self.columns.iter().map(|name| format!("`{}`", one_line(name))).collect();
+        match &names[..] {
+            [] => {}
+            [name] => write!(formatter, " from the column {name}")?,
+            _ => write!(formatter, " from the columns {}", names.join(", "))?,
         }
         if let Some(weights) = &self.weights {
             let role = if self.relative_weights { "relative weights" } else { "counts" };
@@ -31,13 +34,15 @@ impl fmt::Display for DataSource {
 
 impl fmt::Display for Estimate {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { fit, mixture, .. } = self;
+        let Self { fit: Some(fit), mixture, .. } = self else {
+            return write_components(&self.mixture, formatter);
+        };
         let origin = match self.method {
             Estimator::Paper => "that is 1/nu* of Theorem 3",
             _ if fit.scale_from_data => "chosen by an estimate of the risk",
             _ => "as given",
         };
-        let scale = format!("the scale {}, {origin}", significant(fit.scale, DIGITS, Round::Nearest));
+        let scale = format!("the scale {}, {origin}", significant(fit.scale[0], DIGITS, Round::Nearest));
         let mut table = Table::default();
         table.entry("Data", &self.data);
         let subject = if let Some(start) = &fit.mixture {
@@ -78,10 +83,10 @@ impl fmt::Display for Estimate {
         } else if self.method == Estimator::Paper {
             table.entry("Bound (7)", "does not hold for weighted observations");
         }
-        if let Some((support, outside)) = self.support.as_ref().zip(self.mass_outside) {
+        if let Some(outside) = self.mass_outside {
             table.entry(
                 "Support",
-                format_args!("the mass outside {} is {}", one_line(support), mass(outside)),
+                format_args!("the mass outside {} is {}", one_line(self.support.join(" by ")), mass(outside)),
             );
         }
         if let Some(shortfall) = &self.shortfall {
