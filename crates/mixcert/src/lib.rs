@@ -21,6 +21,7 @@ mod certificate;
 mod certify;
 mod constants;
 mod decimal;
+mod density;
 mod emit;
 mod enclosure;
 mod error;
@@ -41,13 +42,14 @@ pub use bounds::{Bound, MissingBounds};
 pub use certificate::{Certificate, ToleranceCheck, Verdict};
 pub use certify::certify;
 pub use constants::{Constants, constants};
+pub use density::Density;
 pub use emit::Language;
 pub use enclosure::Enclosure;
 pub use error::Error;
 pub use estimate::{
     Columns, Data, DataSource, Estimate, Estimation, Estimator, OneScaleFit, RiskBound, estimate,
 };
-pub use files::OutputFile;
+pub use files::{OutputFile, TextFile};
 pub use mixcert_fast::Distribution;
 pub use mixcert_fast::space::Distribution as JointDistribution;
 pub use mixcert_model::{Component, Exponent, Kernel, NamedKernel, Number, Spread};

@@ -37,7 +37,7 @@ impl Mixture {
     }
 
     /// A mixture in any dimension. Its components all have one form of spread.
-    pub(crate) fn from_components(kernel: Kernel, components: Vec<Component>) -> Result<Self> {
+    pub fn from_components(kernel: Kernel, components: Vec<Component>) -> Result<Self> {
         Ok(Self { model: mixcert_model::Mixture::new(kernel, components)? })
     }
 

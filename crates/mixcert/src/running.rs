@@ -18,6 +18,13 @@ pub struct Progress<'a> {
     pub total: Option<usize>,
 }
 
+impl<'a> Progress<'a> {
+    /// For a caller that reports stages of its own.
+    pub fn new(stage: &'a str, done: usize, total: Option<usize>) -> Self {
+        Self { stage, done, total }
+    }
+}
+
 pub(crate) type Observer<'a> = &'a (dyn Fn(Progress) + Sync);
 
 /// Runs `work` on that many threads, in place of one per core. No result depends on the number.

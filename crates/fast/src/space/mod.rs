@@ -10,10 +10,12 @@ mod greedy;
 mod part;
 mod points;
 mod source;
+mod tabulated;
 
 pub use distribution::Distribution;
 pub use fit::{Fit, MAX_FIT_COMPONENTS, fit};
 pub use greedy::{MAX_GREEDY_COMPONENTS, greedy};
+pub use tabulated::Tabulated;
 
 /// The most dimensions that the searches take.
 pub const MAX_DIMENSION: usize = 20;

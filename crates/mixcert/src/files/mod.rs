@@ -8,6 +8,7 @@ mod output;
 mod sklearn;
 mod stated;
 mod table;
+mod text_file;
 
 use std::fs::File;
 use std::io::Read;
@@ -20,6 +21,7 @@ use crate::error::{Error, Result, refuse};
 pub(crate) use output::Format;
 pub use output::OutputFile;
 pub(crate) use stated::agreed_kernel;
+pub use text_file::TextFile;
 
 /// The largest file that is read, in bytes.
 const MAX_FILE_SIZE: u64 = 1 << 30;

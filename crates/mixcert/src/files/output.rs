@@ -30,6 +30,10 @@ impl OutputFile {
             Some(extension) if extension.eq_ignore_ascii_case("csv") => Format::Csv,
             _ => refuse!("cannot write {}: the name must end in .json or .csv", path.display()),
         };
+        Self::checked(path, format)
+    }
+
+    pub(super) fn checked(path: &Path, format: Format) -> Result<Self> {
         // Following a link first keeps the rename from replacing it.
         let file = Self { path: fs::canonicalize(path).unwrap_or_else(|_| path.into()), format };
         if path.as_os_str().to_string_lossy().ends_with(std::path::is_separator)
