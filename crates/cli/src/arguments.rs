@@ -1,10 +1,10 @@
 //! The command line, and its translation into the library's types.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{Args, Parser, Subcommand};
 use mixcert::{
-    Audit, Error, Exponent, Form, Kernel, Language, Method, Nu, Problem, Search, Target, Tolerance,
+    Audit, Error, Exponent, Form, Kernel, Language, Method, Nu, Problem, Search, Target, TextFile, Tolerance,
 };
 
 const EXIT_STATUS: &str = "\
@@ -68,11 +68,22 @@ pub enum Command {
         bits: u32,
     },
     /// Estimate a density from data, as a mixture
-    Estimate(crate::estimate::EstimateArguments),
+    Estimate {
+        #[command(flatten)]
+        arguments: crate::estimate::EstimateArguments,
+        #[command(flatten)]
+        plot: PlotArgument,
+    },
     /// Prove every claim of a stored certificate afresh
     Verify {
         /// The JSON that `approximate` or `certify` wrote
         certificate: PathBuf,
+    },
+    /// Draw seven figures of the theorems, each as SVG with its data as CSV
+    Figures {
+        /// The folder to write them to, which is made if need be
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
     },
 }
 
@@ -110,6 +121,15 @@ pub struct CertificateArguments {
     /// Print the mixture as code in place of the report: python, r, stan, rust or latex
     #[arg(long, value_name = "LANGUAGE", conflicts_with = "json")]
     pub emit: Option<Language>,
+    #[command(flatten)]
+    pub plot: PlotArgument,
+}
+
+#[derive(Args)]
+pub struct PlotArgument {
+    /// Draw the mixture, its components and the residual to FILE.svg
+    #[arg(long, value_name = "FILE")]
+    plot: Option<PathBuf>,
 }
 
 #[derive(Args)]
@@ -143,6 +163,12 @@ pub struct SearchArguments {
     /// Round to N decimal places, with weights that sum to exactly 1, and certify the rounded numbers
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     digits: Option<usize>,
+}
+
+impl PlotArgument {
+    pub fn to_file(&self, inputs: &[&Path]) -> Result<Option<TextFile>, Error> {
+        self.plot.as_ref().map(|path| TextFile::new(path, "svg")?.sparing(inputs)).transpose()
+    }
 }
 
 impl ProblemArguments {

@@ -45,7 +45,7 @@ pub struct EstimateArguments {
 }
 
 impl EstimateArguments {
-    pub fn run(&self) -> Result<Estimate, Error> {
+    pub fn run(&self) -> Result<(Estimate, Data), Error> {
         let (mut columns, mut options) = (Columns::default(), Estimation::default());
         columns.values = self.column.clone();
         columns.weights = self.weights.clone();
@@ -57,6 +57,6 @@ impl EstimateArguments {
         options.k2 = self.k2.clone();
         options.support = self.support.clone();
         let data = Data::read(&self.data, &columns)?;
-        crate::progress::shown(|progress| mixcert::estimate(&data, &options, progress))
+        Ok((crate::progress::shown(|progress| mixcert::estimate(&data, &options, progress))?, data))
     }
 }

@@ -9,9 +9,10 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use clap::Parser;
-use mixcert::{Certificate, Error, Mixture, Outcome, OutputFile, Report};
+use mixcert::{Certificate, Error, Mixture, Outcome, OutputFile, Problem, Report};
+use mixcert_figures::{certificate_svg, check_target, estimate_svg, write_figures};
 
-use arguments::{Arguments, CertificateArguments, Command};
+use arguments::{Arguments, CertificateArguments, Command, ProblemArguments};
 
 const BAD_INPUT: u8 = 2;
 
@@ -46,15 +47,13 @@ fn execute(arguments: &Arguments) -> Result<Outcome, Error> {
     let json = arguments.json;
     match &arguments.command {
         Command::Approximate { problem, certificate, search } => {
-            deliver(certificate, json, &[problem.target_text().as_ref()], || {
-                let problem = problem.to_problem(certificate.tolerance)?;
-                progress::shown(|progress| mixcert::approximate(&problem, &search.to_search(), progress))
+            deliver(problem, certificate, json, &[], |problem| {
+                progress::shown(|progress| mixcert::approximate(problem, &search.to_search(), progress))
             })
         }
         Command::Certify { mixture, problem, certificate } => {
-            deliver(certificate, json, &[mixture, problem.target_text().as_ref()], || {
-                let problem = problem.to_problem(certificate.tolerance)?;
-                mixcert::certify(&Mixture::read(mixture, problem.kernel.as_ref())?, &problem)
+            deliver(problem, certificate, json, &[mixture], |problem| {
+                mixcert::certify(&Mixture::read(mixture, problem.kernel.as_ref())?, problem)
             })
         }
         Command::Constants { problem, m } => show(&mixcert::constants(&problem.to_problem(None)?, *m)?, json),
@@ -62,35 +61,49 @@ fn execute(arguments: &Arguments) -> Result<Outcome, Error> {
             let problem = problem.to_problem(None)?;
             show(&progress::shown(|progress| mixcert::audit(&problem, *m, *bits, progress))?, json)
         }
-        Command::Estimate(arguments) => {
-            let output = arguments
-                .output
-                .as_ref()
-                .map(|path| OutputFile::new(path)?.sparing(&[&arguments.data]))
-                .transpose()?;
-            let estimate = arguments.run()?;
+        Command::Estimate { arguments, plot } => {
+            let inputs = [arguments.data.as_path()];
+            let (output, plot) = (output_file(arguments.output.as_deref(), &inputs)?, plot.to_file(&inputs)?);
+            let (estimate, data) = arguments.run()?;
             let saved = output.map(|file| estimate.save(&file)).transpose();
-            saved.and(show(&estimate, json))
+            let shown = show(&estimate, json);
+            let drawn = plot.map(|file| file.write(&estimate_svg(&estimate, &data)?)).transpose();
+            saved.and(drawn).and(shown)
         }
         Command::Verify { certificate } => show(&mixcert::verify_file(certificate)?, json),
+        Command::Figures { folder } => {
+            show(&progress::shown(|progress| write_figures(folder, progress))?, json)
+        }
     }
 }
 
-/// Checks the output file before the work, and prints the result even if the file then fails.
+fn output_file(path: Option<&Path>, inputs: &[&Path]) -> Result<Option<OutputFile>, Error> {
+    path.map(|path| OutputFile::new(path)?.sparing(inputs)).transpose()
+}
+
+/// Checks the output files before the work, and prints the result even if a file then fails.
 fn deliver(
+    problem: &ProblemArguments,
     arguments: &CertificateArguments,
     json: bool,
-    inputs: &[&Path],
-    work: impl FnOnce() -> Result<Certificate, Error>,
+    other_inputs: &[&Path],
+    work: impl FnOnce(&Problem) -> Result<Certificate, Error>,
 ) -> Result<Outcome, Error> {
-    let output = arguments.output.as_ref().map(|path| OutputFile::new(path)?.sparing(inputs)).transpose()?;
-    let certificate = work()?;
-    let saved = output.map(|file| certificate.save(&file)).transpose();
-    match arguments.emit {
-        Some(language) => print(&certificate.emit(language))?,
-        None => _ = show(&certificate, json)?,
+    let inputs = [other_inputs, &[problem.target_text().as_ref()]].concat();
+    let (output, plot) =
+        (output_file(arguments.output.as_deref(), &inputs)?, arguments.plot.to_file(&inputs)?);
+    let problem = problem.to_problem(arguments.tolerance)?;
+    if plot.is_some() {
+        check_target(&problem.target)?;
     }
-    saved.map(|_| certificate.outcome())
+    let certificate = work(&problem)?;
+    let saved = output.map(|file| certificate.save(&file)).transpose();
+    let shown = match arguments.emit {
+        Some(language) => print(&certificate.emit(language)).map(|()| certificate.outcome()),
+        None => show(&certificate, json),
+    };
+    let drawn = plot.map(|file| file.write(&certificate_svg(&certificate)?)).transpose();
+    saved.and(drawn).and(shown)
 }
 
 fn show(report: &impl Report, json: bool) -> Result<Outcome, Error> {

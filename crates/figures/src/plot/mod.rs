@@ -1,0 +1,127 @@
+//! Plots of one result: what is approximated, the mixture, its components and the residual.
+
+mod contours;
+mod frames;
+mod histogram;
+mod line;
+mod observations;
+mod plane;
+mod scene;
+mod windows;
+
+use mixcert::{Certificate, Data, Error, Estimate, Mixture, Target};
+
+use crate::Result;
+use crate::chart::{BLACK, BLUE, LIGHT, Line, Sheet, Style, VERMILION, number, shortened};
+use observations::Observations;
+use scene::Scene;
+
+const TARGET: Style = Style::line(BLACK, Line::Solid).filled(LIGHT);
+const MIXTURE: Style = Style::line(VERMILION, Line::Dashed);
+const COMPONENT: Style = Style::line(BLUE, Line::Thin);
+const RESIDUAL: Style = Style::line(BLACK, Line::Solid);
+
+/// The most views of one density, for a mass that lies in several places or on several scales.
+const MAX_VIEWS: usize = 3;
+/// The most axes that get a panel, in more than two dimensions.
+const MAX_AXES: usize = 6;
+/// A view reaches out to where the density is this share of its typical height.
+const FAINT: f64 = 1.0 / 200.0;
+
+/// Draws the target, the mixture, its components and the residual.
+///
+/// In two dimensions these are contours. In more, they are slices along the axes.
+pub fn certificate_svg(certificate: &Certificate) -> Result<String> {
+    let Certificate { target, mixture, p, error, .. } = certificate;
+    let mut sheet = sheet(Scene::new(mixture, Some(target))?);
+
+    sheet.title = format!("{} for {}", described(mixture), shortened(&target.to_string(), 420.0));
+    sheet.notes.insert(0, format!("The certified error at p = {p} lies in {error}."));
+    Ok(sheet.to_svg())
+}
+
+/// Draws a mixture and its components.
+pub fn mixture_svg(mixture: &Mixture) -> Result<String> {
+    Ok(Sheet { title: described(mixture), ..sheet(Scene::new(mixture, None)?) }.to_svg())
+}
+
+/// Draws the data, the estimate, its components and the residual.
+///
+/// In two dimensions the estimate is drawn as contours. In more, it is drawn as marginals.
+pub fn estimate_svg(estimate: &Estimate, data: &Data) -> Result<String> {
+    let (mixture, observations) = (&estimate.mixture, Observations::new(data));
+    let (own, given) = (mixture.dimension(), observations.names.len());
+    let sheet = match own {
+        _ if own != given => {
+            return Err(Error::Input(format!(
+                "the estimate has {own} dimension(s), but the data have {given}"
+            )));
+        }
+        1 => histogram::sheet(&Scene::new(mixture, None)?, &observations),
+        2 => plane::sheet(&Scene::new(mixture, None)?, Some(&observations)),
+        _ => histogram::marginals(mixture, &observations)?,
+    };
+    let source = data.source();
+    let count = if source.relative_weights {
+        format!("weighted data with an effective size of {}", number(source.n, 3))
+    } else {
+        format!("{} observations", source.n)
+    };
+    Ok(Sheet { title: format!("{} for {count}", described(mixture)), ..sheet }.to_svg())
+}
+
+/// Refuses a target that [`certificate_svg`] could not draw, so that no work is spent on it.
+pub fn check_target(target: &Target) -> Result<()> {
+    // In fewer dimensions, whatever can be certified can be drawn.
+    if target.dimension() > 3 { scene::density(target).map(drop) } else { Ok(()) }
+}
+
+fn sheet(scene: Scene) -> Sheet {
+    match scene.mixture.dimension() {
+        1 => line::sheet(&scene.magnified()),
+        2 => plane::sheet(&scene, None),
+        _ => line::slices(&scene.magnified()),
+    }
+}
+
+fn described(mixture: &Mixture) -> String {
+    let m = mixture.components().len();
+    let noun = if m == 1 { "component" } else { "components" };
+    format!("{m} {} {noun}", shortened(&mixture.kernel().to_string(), 150.0))
+}
+
+/// Says how much of something the views leave out, unless that is next to nothing.
+fn left_out(share: f64, of: &str) -> Option<String> {
+    (share >= 0.005).then(|| format!("About {}% of {of} is out of view.", number(100.0 * share, 2)))
+}
+
+fn axes_left_out(dimension: usize) -> Option<String> {
+    (dimension > MAX_AXES).then(|| format!("Only the first {MAX_AXES} of {dimension} axes are shown."))
+}
+
+/// The value with `share` of the weight below it, from pairs of a value and its weight.
+fn quantile(pairs: impl IntoIterator<Item = (f64, f64)>, share: f64) -> f64 {
+    let mut pairs: Vec<(f64, f64)> = pairs.into_iter().collect();
+    pairs.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let mut left = share * pairs.iter().map(|pair| pair.1).sum::<f64>();
+    let found = pairs.iter().find(|pair| {
+        left -= pair.1;
+        left <= 0.0
+    });
+    found.or(pairs.last()).map_or(f64::NAN, |pair| pair.0)
+}
+
+/// The indices of `count` draws, spread evenly over the weights, without repeats.
+fn thinned(weights: &[f64], count: usize) -> Vec<usize> {
+    if weights.len() <= count {
+        return (0..weights.len()).filter(|index| weights[*index] > 0.0).collect();
+    }
+    let (step, mut through) = (weights.iter().sum::<f64>() / count as f64, 0.5);
+    let is_drawn = |index: &usize| {
+        through += weights[*index] / step;
+        let is_drawn = through >= 1.0;
+        through = f64::fract(through);
+        is_drawn
+    };
+    (0..weights.len()).filter(is_drawn).collect()
+}
