@@ -1,5 +1,7 @@
 //! The engine that rounds to nearest and then accounts for it. See `proofs-notes/rounding.md`.
 
+use std::hint::select_unpredictable;
+
 use super::{BellExpansion, Ends, Inari, Poly, Rounded, Rounding, fast_exp, fast_poly};
 
 /// Rounding without switching the processor's mode: error-free transformations for numbers, and bounds
@@ -13,7 +15,11 @@ const SAFE: f64 = 1e-270;
 /// `rounded`, or the double below it unless `excess`, the true value minus it, is known not to be negative.
 #[inline]
 fn down(rounded: f64, excess: f64) -> f64 {
-    if excess >= 0.0 { rounded } else { rounded.next_down() }
+    // Both signs are as good as random, and a mispredicted branch costs more than the whole operation.
+    let bits = rounded.to_bits();
+    let further_from_zero = (bits | (-0.0_f64).to_bits()).wrapping_add(1).min(f64::NEG_INFINITY.to_bits());
+    let below = select_unpredictable(rounded > 0.0, bits.wrapping_sub(1), further_from_zero);
+    f64::from_bits(select_unpredictable(excess >= 0.0, bits, below))
 }
 
 /// A lower bound on a result that may have underflowed, which keeps a positive one from turning negative.
