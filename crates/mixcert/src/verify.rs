@@ -2,7 +2,9 @@
 
 use std::path::Path;
 
-use mixcert_interval::{self as proved, Enclosure as Interval, Engine, Theorem, Variant, weight_sum};
+use mixcert_interval::{
+    self as proved, Enclosure as Interval, Engine, K2Source, Theorem, Variant, weight_sum,
+};
 use mixcert_model::Number;
 use serde::Serialize;
 
@@ -233,7 +235,10 @@ impl<'a> Pass<'a> {
             refuse!("`nu_used` and `{}` go together, and only one is given", key("bound_at_nu"));
         }
         let m = self.certificate.mixture.components().len();
-        let found = theorem.bound(variant, m, Some(&parse_alpha(&stated.alpha_formula)?));
+        let Some(source) = K2Source::named(&stated.k2_source) else {
+            refuse!("`{}` is {:?}, which this version does not know", key("K2_source"), stated.k2_source)
+        };
+        let found = theorem.bound_from(source, variant, m, &parse_alpha(&stated.alpha_formula)?);
         let reason = found.as_ref().err().map_or("proved", String::as_str);
         self.record(&key("hypotheses"), found.is_ok().then_some(true), "proved", reason);
         let Ok(found) = found else { return Ok(None) };

@@ -10,12 +10,12 @@ use std::collections::HashMap;
 use std::hash::Hash;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-use mixcert_model::{Exponent, Formula};
+use mixcert_model::{Exponent, Formula, Number};
 
 pub use bound::{Bound, Variant};
 pub use modulus::K2Source;
 
-use self::modulus::{Modulus, Search};
+use self::modulus::{Modulus, Search, WRONG_SOURCE};
 use crate::Enclosure;
 use crate::arithmetic::Inari;
 use crate::density::{Density, Measured, Source, known_constant, on_engine};
@@ -75,6 +75,28 @@ impl<'a> Theorem<'a> {
     /// the total variation. Failing those, it compares 1/2, 3/8, 1/4, 3/16, 1/8, 1/16 and 1/32.
     /// `Paper` caps α at 1.
     pub fn bound(&self, variant: Variant, m: usize, alpha: Option<&Formula>) -> Proved<Bound> {
+        let p = self.require_hypotheses(m)?;
+        if let Some(alpha) = alpha {
+            return self.bound_at(variant, m, alpha, Search::Thorough);
+        }
+        let at = |text: &str, search| {
+            self.bound_at(variant, m, &text.parse().expect("α is a valid formula"), search)
+        };
+        let usual = ["1", "2", &format!("1/{p}"), "1/2"].map(|text| at(text, Search::Quick));
+        let best = usual.into_iter().flatten().min_by(|a, b| a.bound.hi().total_cmp(&b.bound.hi()));
+        let best = best.map_or_else(|| best_of_last_resorts(|text| at(text, Search::Rough)), Ok)?;
+        at(&best.alpha_text, Search::Thorough)
+    }
+
+    /// The bound with the K₂ of one source, as a stored certificate states it.
+    pub fn bound_from(&self, source: K2Source, variant: Variant, m: usize, alpha: &Formula) -> Proved<Bound> {
+        self.require_hypotheses(m)?;
+        let bound = self.bound_at(variant, m, alpha, Search::Only(source))?;
+        if bound.k2_source == source { Ok(bound) } else { Err(WRONG_SOURCE.into()) }
+    }
+
+    /// Proves what no choice of α affects, and returns p.
+    fn require_hypotheses(&self, m: usize) -> Proved<Number> {
         let p = self.p.finite().filter(|p| p.value() > 1.0).ok_or("Theorem 1 needs 1 < p < inf")?;
         if m == 0 {
             return Err("a mixture needs at least one component".into());
@@ -88,16 +110,7 @@ impl<'a> Theorem<'a> {
         self.target.admit(self.kernel.dimension(), "the kernel").map_err(|refusal| refusal.0)?;
         self.kernel_norm()?;
         self.modulus.seminorm(0)?;
-        if let Some(alpha) = alpha {
-            return self.bound_at(variant, m, alpha, Search::Thorough);
-        }
-        let at = |text: &str, search| {
-            self.bound_at(variant, m, &text.parse().expect("α is a valid formula"), search)
-        };
-        let usual = ["1", "2", &format!("1/{p}"), "1/2"].map(|text| at(text, Search::Quick));
-        let best = usual.into_iter().flatten().min_by(|a, b| a.bound.hi().total_cmp(&b.bound.hi()));
-        let best = best.map_or_else(|| best_of_last_resorts(|text| at(text, Search::Rough)), Ok)?;
-        at(&best.alpha_text, Search::Thorough)
+        Ok(p)
     }
 
     /// The relative width to expect of the constants, where cubature may keep it above the one asked for.

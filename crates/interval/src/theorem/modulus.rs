@@ -13,8 +13,9 @@ use crate::arithmetic::Inari;
 use crate::density::{Density, Measured, Source, on_engine};
 use crate::exact::Known;
 
-/// The inequality that a K₂ comes from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// The inequality that a K₂ comes from. Stored certificates name it and are verified against it, so its text and
+/// its value must never change: a better K₂ is a new source.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum K2Source {
     /// ‖f₀′‖_p, at α = 1.
     Derivative,
@@ -30,6 +31,16 @@ pub enum K2Source {
     SecondDerivative,
     /// Interpolation between ‖f₀′‖_p and ‖f₀″‖_p, for 1 < α < 2.
     SecondDerivativeInterpolated,
+}
+
+impl K2Source {
+    /// The source that prints as this text.
+    pub fn named(text: &str) -> Option<Self> {
+        use K2Source::*;
+        let first_order = [Derivative, DerivativeInterpolated, Variation, VariationInterpolated, Gagliardo];
+        let mut all = first_order.into_iter().chain([SecondDerivative, SecondDerivativeInterpolated]);
+        all.find(|source| source.to_string() == text)
+    }
 }
 
 impl fmt::Display for K2Source {
@@ -54,17 +65,23 @@ pub(super) enum Search {
     /// The Gagliardo seminorm too, just well enough to choose α.
     Rough,
     Thorough,
+    /// The K₂ of one source, even if another gives a lesser one.
+    Only(K2Source),
 }
 
 impl Search {
     fn aim(self, rival: Option<Enclosure>) -> Option<Aim> {
         match self {
-            Self::Quick => None,
+            Self::Thorough | Self::Only(K2Source::Gagliardo) => {
+                Some(Aim { width: 0.0025, pairs: 2_000_000, rival })
+            }
             Self::Rough => Some(Aim { width: 0.05, pairs: 100_000, rival }),
-            Self::Thorough => Some(Aim { width: 0.0025, pairs: 2_000_000, rival }),
+            Self::Quick | Self::Only(_) => None,
         }
     }
 }
+
+pub(super) const WRONG_SOURCE: &str = "the source of K2 does not fit this α";
 
 type Candidate = Proved<(Enclosure, K2Source)>;
 
@@ -147,7 +164,7 @@ impl<'a> Modulus<'a> {
     pub fn first_order(&self, alpha: &Known<Inari>, text: &str, search: Search) -> Candidate {
         self.first_order.get((text.into(), search), || {
             let p = Known::number(self.p.finite().ok_or("p is infinite")?);
-            let rival = self.by_single_integrals(alpha, &p);
+            let rival = self.by_single_integrals(alpha, &p, search);
             if alpha.value.hi() >= 1.0 || self.target.dimension() > 1 {
                 return rival;
             }
@@ -157,12 +174,13 @@ impl<'a> Modulus<'a> {
             match (rival, seminorm.map(|seminorm| factor * seminorm.enclosure)) {
                 (Ok(rival), Ok(k2)) if k2.hi() < rival.0.lo() => Ok((k2, K2Source::Gagliardo)),
                 (Ok(rival), _) => Ok(rival),
+                (rival @ Err(_), Err(_)) if search.aim(None).is_none() => rival,
                 (Err(_), k2) => k2.map(|k2| (k2, K2Source::Gagliardo)),
             }
         })
     }
 
-    fn by_single_integrals(&self, alpha: &Known<Inari>, p: &Known<Inari>) -> Candidate {
+    fn by_single_integrals(&self, alpha: &Known<Inari>, p: &Known<Inari>, search: Search) -> Candidate {
         let (inverse_p, relative) = (p.value.recip(), alpha * p);
         let ceiling = Enclosure::point(2.0).abs_pow(inverse_p) * self.seminorm(0)?;
         let by_derivative = self.seminorm(1).map(|norm| match alpha.compare(&Known::ONE) {
@@ -178,7 +196,12 @@ impl<'a> Modulus<'a> {
             }
             _ => None,
         };
-        by_variation.into_iter().fold(by_derivative, least)
+        let candidates = [by_derivative].into_iter().chain(by_variation);
+        let is_wanted = |candidate: &Candidate| match (search, candidate) {
+            (Search::Only(wanted), Ok((_, source))) => *source == wanted,
+            _ => true,
+        };
+        candidates.filter(is_wanted).reduce(least).unwrap_or_else(|| Err(WRONG_SOURCE.into()))
     }
 
     /// K₂ with ‖f₀(· + y) + f₀(· − y) − 2f₀‖_p ≤ K₂|y|^α, for 1 < α ≤ 2.
@@ -195,10 +218,10 @@ impl<'a> Modulus<'a> {
     }
 }
 
-/// An enclosure of the lesser of two constants, or the later reason if there is neither.
+/// The lesser of two constants, or the later reason if there is neither.
 fn least(a: Candidate, b: Candidate) -> Candidate {
     match (a, b) {
-        (Ok(a), Ok(b)) => Ok((a.0.min(b.0), if a.0.midpoint() <= b.0.midpoint() { a.1 } else { b.1 })),
+        (Ok(a), Ok(b)) => Ok(if a.0.midpoint() <= b.0.midpoint() { a } else { b }),
         (a, b) => a.or(b),
     }
 }

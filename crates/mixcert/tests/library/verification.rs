@@ -147,3 +147,28 @@ fn a_mass_is_not_called_nonnegative_unless_the_kernel_is_proved_so() {
     json["mass_outside"]["lo"] = json!(0);
     assert_eq!(verify(&json.to_string()).unwrap().finding, Finding::Undecided);
 }
+
+#[test]
+fn k2_is_checked_against_the_source_that_is_named() {
+    // At α = 1/2 and p = 2 the standard normal has a K₂ from the derivative, and a greater one from the variation.
+    let mut problem = problem("dnorm(x)", "2");
+    problem.alpha = Some("1/2".into());
+    let issued = certify(&mixture("gaussian", &[[1.0, 0.5, 1.0]]), &problem).unwrap().to_json();
+    let mut certificate: Value = serde_json::from_str(&issued).unwrap();
+    let finding = |certificate: &Value, claim: &str| {
+        let checks = verify(&certificate.to_string()).unwrap().checks;
+        checks.into_iter().find(|check| check.claim == claim).unwrap().finding
+    };
+    let by_variation = (1.0 / std::f64::consts::PI).sqrt();
+    assert!(certificate["paper"]["K2"]["hi"].as_f64().unwrap() < by_variation);
+
+    certificate["paper"]["K2_source"] = json!("the total variation");
+    assert_eq!(finding(&certificate, "paper.K2"), Finding::Refuted);
+    certificate["paper"]["K2"] = json!({"lo": by_variation - 1e-6, "hi": by_variation + 1e-6});
+    assert_eq!(finding(&certificate, "paper.K2"), Finding::Proved);
+
+    certificate["paper"]["K2_source"] = json!("the second derivative's norm");
+    assert_eq!(finding(&certificate, "paper.hypotheses"), Finding::Undecided);
+    certificate["paper"]["K2_source"] = json!("a guess");
+    assert!(verify(&certificate.to_string()).unwrap_err().to_string().contains("paper.K2_source"));
+}
