@@ -1,9 +1,9 @@
 //! Integrals of a density against a power of x.
 
-use mixcert_model::{Builder, Formula, Function, Mixture, Node, Op};
+use mixcert_model::{Builder, Formula, Function, Mixture, Node, Number, Op};
 use rug::Rational;
 
-use super::normalised::{Normalised, Source};
+use super::normalised::{Normalised, Source, total};
 use super::refusal::Refusal;
 use crate::Enclosure;
 use crate::arithmetic::{Interval, Rounding};
@@ -40,13 +40,14 @@ pub struct Moments {
 impl Moments {
     /// The moments of a mixture, divided by its weights' sum, whose kernel has these moments.
     pub fn of_mixture(self, mixture: &Mixture) -> Self {
-        let rows = || mixture.components().iter().filter_map(|component| component.as_univariate());
-        let average = |of: &dyn Fn(Enclosure, Enclosure) -> Enclosure| {
-            let terms = rows()
-                .map(|[weight, location, scale]| Enclosure::from(weight) * of(location.into(), scale.into()));
-            terms.sum::<Enclosure>() / super::weight_sum(mixture)
-        };
         let Moment::Finite(own) = self.mean else { return self };
+        let weights = super::weight_sum(mixture);
+        let average = |of: &(dyn Fn(Enclosure, Enclosure) -> Enclosure + Sync)| {
+            let term = |[weight, location, scale]: [Number; 3]| {
+                Enclosure::from(weight) * of(location.into(), scale.into())
+            };
+            total(mixture, |component| component.as_univariate().map_or(Enclosure::ENTIRE, term)) / weights
+        };
         // Sums are taken about a point inside the mixture, so that a large offset costs no digits.
         let origin = Enclosure::point(average(&|location, _| location).midpoint());
         let shift = average(&|location, scale| location - origin + scale * own);

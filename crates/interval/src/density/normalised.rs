@@ -1,10 +1,11 @@
 //! A density on one engine: its mass, its sign, its derivatives and their norms.
 
 use std::cmp::Ordering;
-use std::collections::HashMap;
+
 use std::sync::OnceLock;
 
-use mixcert_model::{Exponent, Formula, Kernel, Mixture, NamedKernel, Profile, Range, Target};
+use mixcert_model::{Component, Exponent, Formula, Kernel, Mixture, NamedKernel, Profile, Range, Target};
+use rayon::prelude::*;
 
 use super::refusal::{Quantity, Refusal, underlined};
 use super::rescale::rescaled;
@@ -51,8 +52,20 @@ pub(crate) fn known_constant<R: Rounding>(formula: &Formula) -> Result<Known<R>,
     outcome.map(|known| known.value).map_err(|fault| Refusal(underlined(formula, fault)))
 }
 
+/// Threads take components in batches of this many.
+const BATCH: usize = 4096;
+
+/// The sum of a term for each component.
+pub(super) fn total<R: Rounding>(
+    mixture: &Mixture,
+    term: impl Fn(&Component) -> Interval<R> + Sync,
+) -> Interval<R> {
+    let batches = mixture.components().par_chunks(BATCH).map(|batch| batch.iter().map(&term).sum());
+    batches.collect::<Vec<Interval<R>>>().into_iter().sum()
+}
+
 pub(super) fn weight_sum<R: Rounding>(mixture: &Mixture) -> Interval<R> {
-    mixture.components().iter().map(|component| Interval::from(component.weight)).sum()
+    total(mixture, |component| component.weight.into())
 }
 
 /// The ends of one axis of a support.
@@ -189,10 +202,7 @@ impl<R: Rounding> Normalised<R> {
 
     /// The formula's derivative of an order up to 2, taken between its breakpoints.
     pub fn shape(&self, order: usize) -> &Shape<R> {
-        self.shapes[order].get_or_init(|| {
-            let lower = &self.shape(order - 1).curve;
-            Shape::new(lower.sibling(lower.program.formula.derivative(0)), false)
-        })
+        self.shapes[order].get_or_init(|| self.shape(order - 1).derivative())
     }
 
     /// A derivative of `factor` times a mixture of this kernel, on the line.
@@ -202,27 +212,21 @@ impl<R: Rounding> Normalised<R> {
         order: usize,
         factor: Interval<R>,
     ) -> Vec<Bump<'a, R>> {
-        let (shape, total) = (self.shape(order), weight_sum::<R>(mixture).hi());
+        let (shape, weights) = (self.shape(order), weight_sum::<R>(mixture).hi());
         let factor = factor / self.mass;
-        let rows = mixture.components().iter().filter_map(|component| component.as_univariate());
-        let bump = |[weight, location, scale]: [_; 3]| {
-            let (scale, share) = (Interval::from(scale), Interval::<R>::from(weight).hi() / total);
-            let height = (0..=order).fold(Interval::from(weight) * factor, |height, _| height / scale);
-            Bump { shape, height, location, scale, share }
+        let bump = |component: &Component| {
+            let [weight, location, scale] = component.as_univariate()?;
+            let (weight, scale) = (Interval::<R>::from(weight), Interval::from(scale));
+            let height = (0..=order).fold(weight * factor, |height, _| height / scale);
+            (!height.is_zero()).then_some(Bump {
+                shape,
+                height,
+                location,
+                scale,
+                share: weight.hi() / weights,
+            })
         };
-        // The greedy uses a location many times, and each distinct component need be modelled only once.
-        let (mut bumps, mut places) = (Vec::<Bump<R>>::new(), HashMap::new());
-        for bump in rows.map(bump).filter(|bump| !bump.height.is_zero()) {
-            let key = [bump.location.value(), bump.scale.lo(), bump.scale.hi()].map(f64::to_bits);
-            let place = *places.entry(key).or_insert(bumps.len());
-            match bumps.get_mut(place) {
-                Some(same) if same.location == bump.location => {
-                    (same.height, same.share) = (same.height + bump.height, same.share + bump.share)
-                }
-                _ => bumps.push(bump),
-            }
-        }
-        bumps
+        Bump::arranged(mixture.components().par_iter().with_min_len(BATCH).filter_map(bump).collect())
     }
 
     /// A derivative of `factor` times the density.

@@ -1,17 +1,14 @@
-//! A mixture's components on a cell. Those that a cell resolves are added up once and for all, so that a
-//! component costs a few cells however many there are.
+//! One component of a mixture, as a chart sees it.
 
 use mixcert_model::Number;
+use rayon::prelude::*;
 
 use super::Shape;
 use super::shape::TailBound;
-use crate::arithmetic::{Bell, Interval, Poly, Radius, Rounding, Up};
+use crate::arithmetic::{Interval, Rounding, Up};
 use crate::curve::{Chart, Span};
 use crate::exact::Known;
-use crate::taylor::{Model, Power};
-
-/// Components are summed in blocks, which keeps the rounding of a long sum small.
-const BLOCK: usize = 256;
+use crate::taylor::Power;
 
 /// The function `height·shape((x − location)/scale)`.
 #[derive(Clone)]
@@ -25,6 +22,24 @@ pub struct Bump<'a, R> {
 }
 
 impl<R: Rounding> Bump<'_, R> {
+    /// Components of one shape, with those of a similar scale in order of place, so that runs of them can be
+    /// bounded in bulk. Repeats, of which the greedy makes many, are merged.
+    pub fn arranged(mut bumps: Vec<Self>) -> Vec<Self> {
+        let octave = |bump: &Self| bump.scale.lo().to_bits() >> (f64::MANTISSA_DIGITS - 1);
+        bumps.par_sort_by(|a, b| {
+            let by_place = || a.location.value().total_cmp(&b.location.value());
+            octave(a).cmp(&octave(b)).then_with(by_place).then_with(|| a.scale.lo().total_cmp(&b.scale.lo()))
+        });
+        bumps.dedup_by(|repeat, first| {
+            let is_repeat = repeat.location == first.location && repeat.scale == first.scale;
+            if is_repeat {
+                (first.height, first.share) = (first.height + repeat.height, first.share + repeat.share);
+            }
+            is_repeat
+        });
+        bumps
+    }
+
     /// The chart's origin minus the location.
     fn offset(&self, chart: &Chart<R>) -> Interval<R> {
         let offset = chart.origin.value - self.location.into();
@@ -41,7 +56,7 @@ impl<R: Rounding> Bump<'_, R> {
     }
 
     pub(super) fn cost(&self) -> u64 {
-        if self.shape.is_gaussian { 1 } else { self.shape.curve.program.cost() }
+        if self.shape.gaussian_order.is_some() { 1 } else { self.shape.curve.program.cost() }
     }
 
     /// About where in an infinite chart the component's tail starts.
@@ -80,127 +95,5 @@ impl<R: Rounding> Bump<'_, R> {
             let margin = if t.is_point() { 0.0 } else { t.hi() - t.lo() + rounding };
             [t.lo() - margin, t.hi() + margin]
         })
-    }
-}
-
-/// Whether a term's model is accurate enough to be carried into smaller cells instead of remade.
-pub(super) fn is_settled<R: Rounding>(poly: &Poly, size: Up<R>, radius: Radius<R>, allowance: f64) -> bool {
-    radius.total.get() <= allowance || (radius.is_noise() && size.get() <= 8.0 * poly.constant().abs())
-}
-
-/// A sum of components under way, without the upkeep of a model's range.
-struct Sum<R> {
-    poly: Poly,
-    radius: Radius<R>,
-}
-
-/// The components of one cell: those that are settled, and the others with their indices.
-pub(super) struct Sorted<R> {
-    pub settled: Model<R>,
-    pub pending: Model<R>,
-    pub open: Vec<u32>,
-    /// The open components that are in neither model, because they have no bound here.
-    pub poles: Vec<u32>,
-}
-
-struct Sorter<'a, R> {
-    bumps: &'a [Bump<'a, R>],
-    allowance: f64,
-    /// Pending, then settled.
-    sums: [Sum<R>; 2],
-    open: &'a mut Vec<u32>,
-    poles: &'a mut Vec<u32>,
-}
-
-impl<R: Rounding> Sorter<'_, R> {
-    /// Adds a component, given its shape as `factor·(poly ± radius)`.
-    fn add(&mut self, index: u32, factor: Interval<R>, poly: &Poly, radius: Radius<R>) {
-        let bump = &self.bumps[index as usize];
-        let (height, size) = (bump.height * factor, Up::size(poly));
-        let is_settled =
-            is_settled(poly, size, radius, self.allowance * bump.share / height.magnitude().get());
-        if !is_settled {
-            self.open.push(index);
-        }
-        let sum = &mut self.sums[usize::from(is_settled)];
-        let (total, error) = R::combine(1.0, &sum.poly, height.midpoint(), poly);
-        let rounding = Radius::noise(Up::of(error) + height.reach_from(height.midpoint()) * size);
-        *sum = Sum { poly: total, radius: sum.radius + rounding + radius * height.magnitude() };
-    }
-
-    fn add_model(&mut self, index: u32, factor: Interval<R>, model: &Model<R>) {
-        if !model.range.is_bounded() {
-            self.open.push(index);
-            self.poles.push(index);
-        } else if !model.range.is_zero() {
-            self.add(index, factor, &model.poly, model.radius);
-        }
-    }
-
-    fn add_all(&mut self, indices: &[u32], chart: &Chart<R>, span: &Span) {
-        // The doubles on either side of 1/√(2π).
-        let normal = Interval::of([0.398_942_280_401_432_65, 0.398_942_280_401_432_7]);
-        let mut bells = Vec::with_capacity(indices.len());
-        for &index in indices {
-            let bump = &self.bumps[index as usize];
-            let [from, to] = bump.arguments(chart, [span.lo, span.hi]);
-            if !bump.shape.is_gaussian {
-                self.add_model(index, Interval::ONE, &bump.shape.model(from, to));
-                continue;
-            }
-            let (centre, half, drift) = Model::chord(from, to);
-            let bell = Bell { centre, half, drift: drift.get() };
-            let range = || Model::coarse((-from.hull(to).square().half()).exp());
-            // Far out, a bell is below any allowance long before its series converges.
-            let is_remote = centre.abs() - half.abs() > 12.0;
-            match R::BELLS {
-                _ if is_remote || !bell.is_expandable() && half.abs() > drift.get() => {
-                    self.add_model(index, normal, &range())
-                }
-                Some(_) if bell.is_expandable() => bells.push((index, bell)),
-                _ => self.add_model(index, Interval::ONE, &bump.shape.model(from, to)),
-            }
-        }
-        let Some(expand) = R::BELLS else { return };
-        for batch in bells.chunks(4) {
-            let lanes =
-                std::array::from_fn(|lane| batch.get(lane).map_or(Bell::default(), |(_, bell)| *bell));
-            for ((index, _), series) in batch.iter().zip(&expand(&lanes)) {
-                let radius =
-                    Radius::noise(Up::of(series.noise)) + Radius::truncation(Up::of(series.truncation));
-                self.add(*index, normal, &series.poly, radius);
-            }
-        }
-    }
-}
-
-impl<R: Rounding> Sorted<R> {
-    /// Models the open components on a bounded span, on top of those settled before.
-    pub fn new(
-        bumps: &[Bump<R>],
-        open: &[u32],
-        settled: Model<R>,
-        chart: &Chart<R>,
-        span: &Span,
-        allowance: f64,
-    ) -> Self {
-        let mut sorted = Self { settled, pending: Model::ZERO, open: Vec::new(), poles: Vec::new() };
-        for block in open.chunks(BLOCK) {
-            mixcert_model::checkpoint();
-            let sums = [(); 2].map(|()| Sum { poly: Poly::ZERO, radius: Radius::ZERO });
-            let mut sorter =
-                Sorter { bumps, allowance, sums, open: &mut sorted.open, poles: &mut sorted.poles };
-            sorter.add_all(block, chart, span);
-            let [pending, settled] = sorter.sums;
-            sorted.pending = sorted.pending.add(&Model::new(pending.poly, pending.radius, Interval::ENTIRE));
-            sorted.settle(&Model::new(settled.poly, settled.radius, Interval::ENTIRE));
-        }
-        sorted
-    }
-
-    /// Adds a term for good. Smaller cells will not shrink its error, which thus becomes noise.
-    pub fn settle(&mut self, term: &Model<R>) {
-        self.settled = self.settled.add(term);
-        self.settled.radius = Radius::noise(self.settled.radius.total);
     }
 }

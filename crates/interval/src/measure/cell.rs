@@ -1,6 +1,6 @@
 //! Measuring one cell.
 
-use super::bump::{Sorted, is_settled};
+use super::sum::{Sorted, is_settled};
 use super::{Cause, Failure, Integrand, Measure};
 use crate::arithmetic::{Interval, Rounding, Up};
 use crate::curve::{End, Span};

@@ -1,6 +1,6 @@
 //! An integrand cell by cell, for callers that choose their own cells.
 
-use super::bump::Sorted;
+use super::sum::Sorted;
 use super::{Bump, Integrand};
 use crate::arithmetic::{Interval, Rounding, Up};
 use crate::curve::{Chart, End, Span};

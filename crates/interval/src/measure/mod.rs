@@ -1,10 +1,12 @@
 //! Integrals and norms over the whole line, refined worst cell first. See `proofs-notes/norms.md`.
 
+mod bulk;
 mod bump;
 mod cell;
 mod local;
 mod refine;
 mod shape;
+mod sum;
 mod survey;
 mod table;
 

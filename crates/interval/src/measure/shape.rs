@@ -17,14 +17,36 @@ pub struct TailBound<R> {
 
 pub struct Shape<R> {
     pub curve: Curve<R>,
-    /// Whether the curve is exp(−z²/2)/√(2π).
-    pub is_gaussian: bool,
+    /// Which derivative of exp(−z²/2)/√(2π) the curve is, if it is one of the first three.
+    pub gaussian_order: Option<usize>,
     tails: Mutex<BTreeMap<(bool, End), TailBound<R>>>,
 }
 
 impl<R: Rounding> Shape<R> {
+    /// The doubles on either side of 1/√(2π).
+    pub const NORMAL_HEIGHT: Interval<R> = Interval::of([0.398_942_280_401_432_65, 0.398_942_280_401_432_7]);
+
     pub fn new(curve: Curve<R>, is_gaussian: bool) -> Self {
-        Self { curve, is_gaussian, tails: Mutex::default() }
+        Self { curve, gaussian_order: is_gaussian.then_some(0), tails: Mutex::default() }
+    }
+
+    /// The derivative, taken between the breakpoints.
+    pub fn derivative(&self) -> Self {
+        let curve = self.curve.sibling(self.curve.program.formula.derivative(0));
+        let gaussian_order = self.gaussian_order.map(|order| order + 1).filter(|order| *order <= 2);
+        Self { curve, gaussian_order, tails: Mutex::default() }
+    }
+
+    /// The values at some arguments.
+    pub fn range(&self, arguments: Interval<R>) -> Interval<R> {
+        let Some(order) = self.gaussian_order else { return self.model(arguments, arguments).range };
+        let square = arguments.square();
+        let bell = (-square.half()).exp() * Self::NORMAL_HEIGHT;
+        match order {
+            0 => bell,
+            1 => (-arguments * bell).meet(Interval::of([-0.25, 0.25])),
+            _ => ((square - Interval::ONE) * bell).meet(Interval::of([-0.4, 0.18])),
+        }
     }
 
     /// The chart in which t is the argument itself. A kernel has no support to displace the anchor at zero.

@@ -1,7 +1,9 @@
 //! A component's model, tail and pole, each by itself. Refinement would make a wrong bound on one negligible.
 
-use mixcert_model::{Exponent, Formula};
+use mixcert_model::{Exponent, Formula, Number};
+use quickcheck::{Arbitrary, Gen};
 
+use super::{on_both_engines, pick, uniform};
 use crate::arithmetic::{Fast, Inari, Interval, Rounding};
 use crate::curve::{Curve, End, Span};
 use crate::measure::{Bump, Goal, Integrand, Measure, Shape};
@@ -114,3 +116,59 @@ fn a_component_counts_once_on_its_own_anchor() {
         component.measure(&Measure::Integral, Goal { relative: 1e-9, absolute: 0.0 }).ok().unwrap().value;
     assert!(mass.contains(1e-15) && mass.hi() - mass.lo() < 1e-24, "{mass:?}");
 }
+
+/// A crowd of like components, a cell that may be far from them or wide, and how much error may be settled.
+#[derive(Clone, Debug)]
+struct Crowd {
+    kernel: &'static str,
+    order: usize,
+    /// Heights, locations and scales.
+    rows: Vec<[f64; 3]>,
+    span: Span,
+    allowance: f64,
+}
+
+impl Arbitrary for Crowd {
+    fn arbitrary(random: &mut Gen) -> Self {
+        let (centre, extent) = (uniform(random, -4.0, 4.0), pick(random, &[0.01, 1.0]));
+        let (scale, least_height) = (pick(random, &[0.02, 0.3]), pick(random, &[0.5, 0.5, -0.5, -2.0]));
+        let mut row = || {
+            let height = least_height + uniform(random, 0.0, 1.0);
+            [height, centre + uniform(random, 0.0, extent), scale * uniform(random, 1.0, 1.5)]
+        };
+        let rows = (0..40).map(|_| row()).collect();
+        let (lo, length) = (uniform(random, 0.0, 4.0), uniform(random, -4.0, 3.0).exp2());
+        Self {
+            kernel: pick(random, &["dnorm(x)", "dnorm(x)", "dcauchy(x)", "dlogis(x,1)"]),
+            order: pick(random, &[0, 1, 2]),
+            rows,
+            span: Span::bounded(pick(random, &[0, 1]), lo, lo + length),
+            allowance: pick(random, &[0.0, 1e-6, 10.0]),
+        }
+    }
+}
+
+fn crowds_hold<R: Rounding>(Crowd { kernel, order, rows, span, allowance }: Crowd) {
+    let first = Shape::<R>::new(Curve::new(kernel.parse().unwrap(), [None, None], &[]), kernel == "dnorm(x)");
+    let shape = &(0..order).fold(first, |shape, _| shape.derivative());
+    let bump = |&[height, location, scale]: &[f64; 3]| {
+        let (height, scale) = (Interval::point(height), Interval::point(scale));
+        Bump { shape, height, location: Number::new(location).unwrap(), scale, share: 1.0 / 40.0 }
+    };
+    let bumps = Bump::arranged(rows.iter().map(bump).collect());
+    let crowd = Integrand { curve: &Curve::zero([None, None]), factor: Interval::ZERO, bumps };
+    let model = crowd.model_on(&span, &mut crowd.all_components(), allowance);
+    let (formula, chart) = (&shape.curve.program.formula, &crowd.curve.charts[span.chart]);
+    for tau in (-20..=20).map(|step| f64::from(step) / 20.0) {
+        let x = chart.approximate_point(span.lo.midpoint(span.hi) + tau * (span.hi - span.lo) / 2.0);
+        let terms =
+            rows.iter().map(|[height, location, scale]| height * formula.at(&[(x - location) / scale]));
+        let (value, size) = terms.fold((0.0, 0.0), |(sum, size), term| (sum + term, size + term.abs()));
+        let poly = model.poly.terms().iter().rev().fold(0.0, |sum, term| sum * tau + term);
+        let allowed = model.radius.total.get() + 1e-11 * (size + model.size().get()) + 1e-300;
+        assert!(value.is_nan() || (value - poly).abs() <= allowed, "{value} at {x}: {model:?}");
+    }
+    let is_resolved = allowance == 0.0 && span.hi - span.lo < 0.3 * rows[0][2];
+    assert!(!is_resolved || model.radius.total.get() < 1e-9, "{model:?}");
+}
+on_both_engines!(models_hold_crowds_of_components_and_their_derivatives, crowds_hold(_), 250);

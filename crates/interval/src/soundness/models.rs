@@ -9,7 +9,7 @@ use super::{on_both_engines, pick, uniform};
 use crate::arithmetic::{Fast, Interval, Poly, Radius, Rounding, Up};
 use crate::exact::Known;
 use crate::program::{Line, Program};
-use crate::taylor::{Model, Models, Power};
+use crate::taylor::{Model, Models, Power, Scaled, ScaledModels};
 
 const PLACES: [f64; 7] = [-1.0, -0.83, -0.31, 0.0, 0.47, 0.92, 1.0];
 
@@ -32,12 +32,16 @@ fn encloses<R: Rounding>(model: &Model<R>, tau: f64, value: &Float) -> bool {
         && (polynomial_at(&model.poly, &big(tau)) - value).abs() <= model.radius.total.get()
 }
 
-fn model_of<R: Rounding>(program: &Program<R>, cell: Cell) -> Option<Model<R>> {
+fn leaves<R: Rounding>(program: &Program<R>, cell: Cell) -> impl Iterator<Item = Model<R>> {
     let [lo, hi] = cell.ends.map(|end| Interval::around(end, Up::of(cell.blur)));
-    let leaf = |line: Line<R>| {
+    let leaf = move |line: Line<R>| {
         Model::line(line.base.value + line.slope.value * lo, line.base.value + line.slope.value * hi)
     };
-    program.run(&Models, program.lines(&Known::ZERO, 1.0).into_iter().map(leaf)).ok().map(|model| model.value)
+    program.lines(&Known::ZERO, 1.0).into_iter().map(leaf)
+}
+
+fn model_of<R: Rounding>(program: &Program<R>, cell: Cell) -> Option<Model<R>> {
+    program.run(&Models, leaves(program, cell)).ok().map(|model| model.value)
 }
 
 fn holds_its_function<R: Rounding>(text: RandomFormula, order: u8, cell: Cell) -> TestResult {
@@ -58,6 +62,23 @@ fn holds_its_function<R: Rounding>(text: RandomFormula, order: u8, cell: Cell) -
     TestResult::from_bool(value.is_none_or(|value| encloses(&part, 1.0, &value)))
 }
 on_both_engines!(models_hold_random_formulas, holds_its_function(_, _, _), 1500);
+
+/// The cell is moved far out, where exponentials leave the range of doubles.
+fn scaled_model_holds<R: Rounding>(text: RandomFormula, order: u8, cell: Cell) -> TestResult {
+    let (formula, shift) = (text.derived(order), [0.0, 60.0, -60.0, 800.0, -800.0][usize::from(order) % 5]);
+    let (program, cell) =
+        (Program::<R>::new(formula.clone()), Cell { ends: cell.ends.map(|end| end + shift), ..cell });
+    let Ok(scaled) = program.run(&ScaledModels, leaves(&program, cell).map(Scaled::plain)) else {
+        return TestResult::discard();
+    };
+    let (model, [lo, hi]) = (scaled.value.model(), cell.ends.map(big));
+    for tau in PLACES {
+        let value = value_at(&formula, &(((hi.clone() - &lo) * tau + &lo + &hi) / 2u32));
+        assert!(value.is_none_or(|value| encloses(&model, tau, &value)), "at {tau}: {model:?}");
+    }
+    TestResult::passed()
+}
+on_both_engines!(scaled_models_hold_random_formulas, scaled_model_holds(_, _, _), 600);
 
 #[test]
 fn models_of_small_cells_are_accurate_to_rounding() {
@@ -109,8 +130,10 @@ fn norms_hold<R: Rounding>(Parabola { coefficients: [a, b, c], shift, p }: Parab
         (model.norm(&Power::new(Exponent::new(p).unwrap())), approximate_norm([a + shift, b, c], p));
     assert!(norm.widened(Up::of(1e-7)).contains(truth), "{norm:?} {truth}");
     assert!(model.mean().widened(Up::of(1e-15)).contains(a + shift + c / 3.0));
-    let is_easy =
-        p == 2.0 || p.is_infinite() || a.abs() > 4.0 * (b.abs() + c.abs()) || (c == 0.0 && a.abs() < b.abs());
+    let is_easy = p == 2.0
+        || p.is_infinite()
+        || a.abs() > 4.0 * (b.abs() + c.abs())
+        || (c.abs() < 0.01 * b.abs() && a.abs() < 1.5 * b.abs());
     assert!(!is_easy || shift != 0.0 || norm.hi() - norm.lo() < 1e-9, "{norm:?}");
 }
 on_both_engines!(norms_of_models_hold_the_norms, norms_hold(_), 600);

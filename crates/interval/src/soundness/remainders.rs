@@ -211,4 +211,8 @@ fn every_rounding_error_reaches_the_result() {
     let width = |value: Interval<Loud>| value.hi() - value.lo();
     assert_hands_on_rounding("a mean", 1.0, || width(b.mean()));
     assert_hands_on_rounding("a norm", 0.1, || width(b.norm(&Power::new(Exponent::two()))));
+    let crossing = Model::<Loud>::new(Poly::of(&[0.2, 1.0, 0.1]), Radius::ZERO, Interval::ENTIRE);
+    assert_hands_on_rounding("a norm at a root", 0.01, || {
+        width(crossing.norm(&Power::new(Exponent::new(1.5).unwrap())))
+    });
 }

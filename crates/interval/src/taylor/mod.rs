@@ -3,6 +3,7 @@
 mod functions;
 mod model;
 mod norm;
+mod root;
 mod scaled;
 
 use mixcert_model::{Branch, BranchKind, Function};

@@ -61,9 +61,16 @@ impl<R: Rounding> Model<R> {
         let norm = match &power.finite {
             None => unit.supremum(),
             Some(p) if p.value == Interval::point(2.0) => unit.root_mean_square(),
-            Some(p) => unit
-                .of_one_sign(p.value, power.inverse)
-                .unwrap_or_else(|| unit.near_a_root(p.value, power.inverse)),
+            Some(p) => {
+                let of_one_sign = || unit.of_one_sign(p.value, power.inverse);
+                let around_a_root = || unit.around_a_root(p.value, power.inverse);
+                let norm = if p.value == Interval::ONE {
+                    of_one_sign().or_else(around_a_root)
+                } else {
+                    around_a_root().or_else(of_one_sign)
+                };
+                norm.unwrap_or(Interval::NONNEGATIVE)
+            }
         };
         (norm * scale).meet(coarse)
     }
@@ -99,17 +106,5 @@ impl<R: Rounding> Model<R> {
         }
         let converges = positive.poly.constant() > 1.25 * self.swing.get();
         Some(converges.then(|| positive.power_series(p))??.mean().max(Interval::ZERO).abs_pow(inverse))
-    }
-
-    /// The closed form for the linear part, which is all that matters on a small cell around a root.
-    fn near_a_root(&self, p: Interval<R>, inverse: Interval<R>) -> Interval<R> {
-        let (constant, slope) = (self.coefficient(0).abs(), self.coefficient(1).abs());
-        if 4.0 * slope.lo() <= constant.lo() {
-            return Interval::NONNEGATIVE;
-        }
-        let primitive = |y: Interval<R>| y * y.abs_pow(p);
-        let mean = (primitive(constant + slope) - primitive(constant - slope)).half()
-            / ((p + Interval::ONE) * slope);
-        mean.max(Interval::ZERO).abs_pow(inverse).widened(self.beyond(2))
     }
 }
