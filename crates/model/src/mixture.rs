@@ -44,9 +44,9 @@ impl Component {
     }
 
     fn fault(&self, dimension: usize) -> Option<String> {
-        let scales = match &self.spread {
-            Spread::Scale(scale) => std::slice::from_ref(scale).to_vec(),
-            Spread::Axes(scales) if dimension > 1 && scales.len() == dimension => scales.clone(),
+        let scales: SmallVec<[Number; 1]> = match &self.spread {
+            Spread::Scale(scale) => smallvec![*scale],
+            Spread::Axes(scales) if dimension > 1 && scales.len() == dimension => scales[..].into(),
             Spread::Covariance(rows)
                 if dimension > 1
                     && rows.len() == dimension

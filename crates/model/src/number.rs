@@ -1,12 +1,16 @@
 //! Numbers that mean what was typed.
 
 use std::fmt;
+use std::io::Write;
 use std::str::FromStr;
 
 use rug::{Integer, Rational, ops::Pow};
+use smallvec::SmallVec;
 
 /// Decimals of up to this many digits survive a trip through a normal double.
 const FAITHFUL_DIGITS: usize = 15;
+/// The shortest decimal of a double has at most this many digits.
+const PRINTED_DIGITS: usize = 17;
 
 /// A finite double, with a radius that also covers the real number it stands for.
 ///
@@ -80,7 +84,7 @@ impl Number {
         if self.radius == 0.0 {
             return Rational::from_f64(self.value);
         }
-        self.prints_as_meant.then(|| Digits::of(&format!("{:e}", self.value)).rational())
+        self.prints_as_meant.then(|| Digits::shortest(self.value).rational())
     }
 }
 
@@ -91,10 +95,12 @@ impl FromStr for Number {
         let (value, digits) = read_decimal(text)?;
         let printed = Self::new(value)?;
         let is_short = digits.significand.len() <= FAITHFUL_DIGITS && (value.is_normal() || value == 0.0);
-        if is_short || digits == Digits::of(&format!("{value:e}")) {
+        if is_short || (digits.significand.len() <= PRINTED_DIGITS && digits == Digits::shortest(value)) {
             return Ok(printed);
         }
-        if digits == Digits::of(&all_digits(value)) {
+        if (-digits.exponent).max(0) as usize == binary_places(value)
+            && digits == Digits::of(&all_digits(value))
+        {
             return Self::exact(value);
         }
         Ok(Self { value, radius: rounding_radius(value), prints_as_meant: false })
@@ -121,8 +127,13 @@ impl fmt::Display for Number {
 
 /// The exact decimal of a finite double, which has as many places as the double has binary ones.
 fn all_digits(value: f64) -> String {
-    let places = Rational::from_f64(value).map_or(0, |exact| exact.denom().significant_bits() as usize - 1);
-    format!("{value:.places$}")
+    format!("{value:.*}", binary_places(value))
+}
+
+fn binary_places(value: f64) -> usize {
+    let (bits, fraction_bits) = (value.abs().to_bits(), f64::MANTISSA_DIGITS - 1);
+    let last_place = (bits >> fraction_bits).max(1) + u64::from(bits.trailing_zeros().min(fraction_bits));
+    if value == 0.0 { 0 } else { 1075_u64.saturating_sub(last_place) as usize }
 }
 
 /// Half the gap to the next double away from zero, which covers every decimal that rounds to `value`.
@@ -141,7 +152,7 @@ fn prints_exactly(value: f64) -> bool {
     if (size * 2f64.powi(21)).fract() != 0.0 || size > 1e38 {
         return false;
     }
-    Rational::from_f64(value).is_some_and(|exact| exact == Digits::of(&format!("{value:e}")).rational())
+    Rational::from_f64(value).is_some_and(|exact| exact == Digits::shortest(value).rational())
 }
 
 /// Parses a decimal into its nearest double and its exact digits.
@@ -162,25 +173,36 @@ pub(crate) fn read_decimal(text: &str) -> Result<(f64, Digits), NumberError> {
 #[derive(PartialEq, Eq)]
 pub(crate) struct Digits {
     negative: bool,
-    significand: String,
+    significand: SmallVec<[u8; 24]>,
     exponent: i64,
 }
 
 impl Digits {
     /// Splits a text that is known to be a decimal.
     fn of(text: &str) -> Self {
-        let (mantissa, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
-        let places = mantissa.split_once('.').map_or(0, |(_, fraction)| fraction.len());
-        let all: String = mantissa.chars().filter(char::is_ascii_digit).collect();
-        let kept = all.trim_end_matches('0');
-        let shift = (all.len() - kept.len()) as i64 - places as i64;
+        let mark = text.bytes().position(|byte| byte.eq_ignore_ascii_case(&b'e'));
+        let (mantissa, exponent) = mark.map_or((text, "0"), |mark| (&text[..mark], &text[mark + 1..]));
+        let places =
+            mantissa.bytes().position(|byte| byte == b'.').map_or(0, |point| mantissa.len() - point - 1);
+        let digits = mantissa.bytes().filter(u8::is_ascii_digit);
+        let mut significand: SmallVec<_> = digits.skip_while(|digit| *digit == b'0').collect();
+        let zeros = significand.iter().rev().take_while(|digit| **digit == b'0').count();
+        significand.truncate(significand.len() - zeros);
         // An exponent that overflows belongs to a zero or to a number that is refused as out of range.
-        let exponent = if kept.is_empty() { 0 } else { i64::from(exponent.parse().unwrap_or(0i32)) + shift };
-        Self { negative: text.starts_with('-'), significand: kept.trim_start_matches('0').into(), exponent }
+        let exponent = i64::from(exponent.parse().unwrap_or(0i32)) + zeros as i64 - places as i64;
+        let exponent = if significand.is_empty() { 0 } else { exponent };
+        Self { negative: text.starts_with('-'), significand, exponent }
+    }
+
+    /// The shortest decimal that reads back as this double.
+    fn shortest(value: f64) -> Self {
+        let mut text = [b' '; 32];
+        write!(&mut text[..], "{value:e}").expect("a double prints in 24 bytes");
+        Self::of(str::from_utf8(text.trim_ascii_end()).expect("a double prints as text"))
     }
 
     pub(crate) fn rational(&self) -> Rational {
-        let significand: Integer = self.significand.parse().unwrap_or_default();
+        let significand = Integer::parse(&self.significand).map_or(Integer::ZERO, Integer::from);
         let power = Integer::from(10).pow(self.exponent.unsigned_abs() as u32);
         let size = if self.exponent < 0 {
             Rational::from((significand, power))
@@ -219,7 +241,7 @@ mod tests {
 
     #[test]
     fn an_exact_double_keeps_no_radius_through_its_text() {
-        for value in [1_000_000.1, -0.1, 0.5, 1e23, 5e-324] {
+        for value in [1_000_000.1, -0.1, 0.5, 1e23, 5e-324, 3e-308, 1e-310, 2f64.powi(-70)] {
             let exact = Number::exact(value).unwrap();
             assert_eq!((number(&exact.to_string()), exact.radius()), (exact, 0.0), "{value}");
             assert_eq!(exact.decimal(), Some(read_decimal(&exact.to_string()).unwrap().1.rational()));

@@ -6,8 +6,10 @@ use mixcert_model::{
     Component, Kernel, MAX_COMPONENTS, MAX_DIMENSION, Mixture, MixtureError, Number, Spread,
 };
 
+use rayon::prelude::*;
+
 use super::stated::{Measure, StatedMixture};
-use super::table::{Row, Table};
+use super::table::Table;
 use crate::error::{Error, Result, refuse};
 
 /// What a column holds. Axes count from 1, and axis 0 is a name without a number.
@@ -92,20 +94,26 @@ impl Layout {
         Ok(Self { weight, kernel, location, spread, measure: measure.unwrap_or(Measure::Scale) })
     }
 
-    fn component(&self, row: &Row) -> Result<Component> {
-        let numbers =
-            |columns: &[usize]| columns.iter().map(|column| row.number(*column)).collect::<Result<Vec<_>>>();
-        Ok(Component {
-            weight: row.number(self.weight)?,
-            location: numbers(&self.location)?.into(),
-            spread: match &self.spread {
-                SpreadColumns::One(column) => Spread::Scale(row.number(*column)?),
-                SpreadColumns::Axes(columns) => Spread::Axes(numbers(columns)?),
-                SpreadColumns::Covariance(rows) => {
-                    Spread::Covariance(rows.iter().map(|columns| numbers(columns)).collect::<Result<_>>()?)
-                }
-            },
-        })
+    /// The columns that hold numbers, in the order that [`component`](Self::component) takes them.
+    fn numeric_columns(&self) -> Vec<usize> {
+        let spread = match &self.spread {
+            SpreadColumns::One(column) => vec![*column],
+            SpreadColumns::Axes(columns) => columns.clone(),
+            SpreadColumns::Covariance(rows) => rows.concat(),
+        };
+        [vec![self.weight], self.location.clone(), spread].concat()
+    }
+
+    fn component(&self, numbers: &[Number]) -> Component {
+        let (location, spread) = numbers[1..].split_at(self.location.len());
+        let spread = match &self.spread {
+            SpreadColumns::One(_) => Spread::Scale(spread[0]),
+            SpreadColumns::Axes(_) => Spread::Axes(spread.into()),
+            SpreadColumns::Covariance(rows) => {
+                Spread::Covariance(spread.chunks(rows.len()).map(Vec::from).collect())
+            }
+        };
+        Component { weight: numbers[0], location: location.into(), spread }
     }
 }
 
@@ -143,24 +151,17 @@ pub(super) fn parse(text: &str) -> Result<StatedMixture> {
     };
     let layout =
         Layout::new(table.names()).map_err(|error| error.at(format_args!("line {}", table.header_line())))?;
-    let mut mixture = StatedMixture {
-        kernel: None,
-        components: Vec::new(),
-        measure: layout.measure,
-        has_means: table.names()[layout.location[0]].to_lowercase().starts_with("mean"),
-        lines: Vec::new(),
-    };
-    let mut last_kernel = None;
-    table.for_each_row(|row| {
-        if mixture.components.len() == MAX_COMPONENTS {
+    let (columns, mut count) = (layout.numeric_columns(), 0);
+    let (mut own_kernel, mut last_kernel) = (None, None);
+    let (numbers, lines) = table.numbers(&columns, |row| {
+        count += 1;
+        if count > MAX_COMPONENTS {
             return Err(MixtureError::TooLarge.into());
         }
-        mixture.components.push(layout.component(row)?);
-        mixture.lines.push(row.line);
         let text = layout.kernel.map(|column| row.text(column));
         if let Some(text) = text.filter(|text| last_kernel.as_deref() != Some(*text)) {
             let kernel: Kernel = text.parse().map_err(|error| Error::input(error).at("in the kernel"))?;
-            if *mixture.kernel.get_or_insert_with(|| kernel.clone()) != kernel {
+            if *own_kernel.get_or_insert_with(|| kernel.clone()) != kernel {
                 refuse!(
                     "the kernel {kernel} differs from that of the rows above, and a mixture has only one"
                 );
@@ -169,7 +170,14 @@ pub(super) fn parse(text: &str) -> Result<StatedMixture> {
         }
         Ok(())
     })?;
-    Ok(mixture)
+    let rows = numbers.par_chunks(columns.len()).with_min_len(4096);
+    Ok(StatedMixture {
+        kernel: own_kernel,
+        components: rows.map(|row| layout.component(row)).collect(),
+        measure: layout.measure,
+        has_means: table.names()[layout.location[0]].to_lowercase().starts_with("mean"),
+        lines,
+    })
 }
 
 /// The mixture as comma-separated values. Its components all have one form of spread.

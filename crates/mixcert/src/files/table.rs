@@ -1,5 +1,6 @@
 //! Tables of numbers as people save them, whatever the columns mean.
 
+mod numbers;
 mod observations;
 
 use std::borrow::Cow;
@@ -138,16 +139,25 @@ impl Row<'_> {
         self.cells.get(column).copied().unwrap_or_default()
     }
 
-    pub fn number(&self, column: usize) -> Result<Number> {
-        let (text, name) = (self.text(column), &self.table.header.names[column]);
-        if text.is_empty() {
-            refuse!("the column `{name}` is empty");
-        }
+    /// The text of a cell that should hold a number, whose decimal mark is noted.
+    fn numeral(&self, column: usize) -> &str {
+        let text = self.text(column);
         self.table.marks.note(text, self.line, self.table.header.separator);
-        // The second attempt fails too, and quotes the cell as it was written.
-        let number = plain_number(text).parse().or_else(|_| text.parse());
-        number.map_err(|error| Error::input(error).at(format_args!("column `{name}`")))
+        text
     }
+
+    pub fn number(&self, column: usize) -> Result<Number> {
+        read_number(self.numeral(column), &self.table.header.names[column])
+    }
+}
+
+fn read_number(text: &str, column_name: &str) -> Result<Number> {
+    if text.is_empty() {
+        refuse!("the column `{column_name}` is empty");
+    }
+    // Where both attempts fail, the first quotes the cell as it was written.
+    let number = text.parse().or_else(|error| plain_number(text).parse().map_err(|_| error));
+    number.map_err(|error| Error::input(error).at(format_args!("column `{column_name}`")))
 }
 
 impl DecimalMarks {
@@ -159,7 +169,7 @@ impl DecimalMarks {
         let mark = match text.split_once(',') {
             Some(parts) if could_group(parts) => &self.doubtful_comma,
             Some(_) => &self.comma,
-            None if text.contains('.') => &self.point,
+            None if self.point.get().is_none() && text.contains('.') => &self.point,
             None => return,
         };
         mark.set(mark.get().or(Some(line)));
