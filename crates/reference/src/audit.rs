@@ -1,6 +1,9 @@
 //! Every measured side of every inequality in Appendix A, for one problem.
 
+use std::sync::{Mutex, PoisonError};
+
 use mixcert_model::{Exponent, Kernel, Mixture, Target};
+use rayon::prelude::*;
 use rug::Float;
 
 use crate::{
@@ -21,7 +24,7 @@ const MAX_PRECISE_COMPONENTS: usize = 32;
 /// The stage of an [`audit`] that starts now.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Progress {
-    /// The stages that are finished.
+    /// The stages that started before it.
     pub done: usize,
     /// All the stages.
     pub total: usize,
@@ -74,10 +77,11 @@ pub fn audit(
     if !(1..=MAX_AUDIT_COMPONENTS).contains(&m) {
         return Err(ReferenceError::Components(m));
     }
-    let mut done = 0;
+    let (done, total) = (Mutex::new(0), m + if target.dimension() == 2 { 6 } else { 4 });
     let mut start = |stage| {
-        progress(Progress { done, total: m + 6, stage });
-        done += 1;
+        let mut done = done.lock().unwrap_or_else(PoisonError::into_inner);
+        progress(Progress { done: *done, total, stage });
+        *done += 1;
     };
 
     Greedy::check(nu, p)?;
@@ -106,38 +110,44 @@ pub fn audit(
     let f0: &Curve = if is_long { &f0_table } else { &f0 };
     let phi: &Curve = if m > MAX_PRECISE_COMPONENTS { &phi_table } else { &phi };
 
-    for _ in 0..m {
-        start("the greedy");
-        greedy.step();
-    }
+    let phi_nu = phi_table.dilated(nu).coarsened(NESTED_BITS);
+    let stage = |name, work: &dyn Fn() -> Estimate| {
+        start(name);
+        work()
+    };
+    let nested_steps = || {
+        rayon::join(
+            || stage("the Jensen step", &|| jensen_step(&phi_nu, &f0_table, p)),
+            || stage("the Minkowski step", &|| minkowski_step(&phi_nu, &f0_table, p)),
+        )
+    };
+    let steps = || {
+        for _ in 0..m {
+            start("the greedy");
+            greedy.step();
+        }
+    };
+    let ((jensen, minkowski), ()) = rayon::join(nested_steps, steps);
     let mixture = greedy.mixture().ok_or(ReferenceError::Dilation(nu))?;
-    let (f_m, f) = (phi.mixture(&mixture)?, greedy.smoothed());
+    let (f_m, f_m_table, f) = (phi.mixture(&mixture)?, phi_table.mixture(&mixture)?, greedy.smoothed());
 
-    start("the error");
-    let error = f_m.minus(f0).norm(p);
-
-    start("the sampling error");
-    let f_m = phi_table.mixture(&mixture)?;
-    let (sampling_error, mixture_norm) = (f_m.minus(f).norm(p), f_m.norm(p));
-    let radii = greedy.locations().iter().map(|mu| greedy.component(*mu).minus(f).norm(p));
-    let convolution_norm = f.norm(p);
+    start("the errors");
+    let differences = [f_m.minus(f0), f_m_table.minus(f), f.minus(&f0_table), f_m_table, f.clone()];
+    let norms = |curves: &[Curve]| curves.par_iter().map(|curve| curve.norm(p)).collect::<Vec<_>>();
+    let radii: Vec<Curve> = greedy.locations().iter().map(|mu| greedy.component(*mu).minus(f)).collect();
+    let (errors, (radii, modulus)) = rayon::join(
+        || norms(&differences),
+        || (norms(&radii), modulus(f0, &f0.precision.position(nu).recip(), p)),
+    );
+    let [error, sampling_error, smoothing_error, mixture_norm, convolution_norm] =
+        errors.try_into().expect("each curve has a norm");
     let mean_square =
         &(&dilated_kernel_norm * &dilated_kernel_norm) - &(&convolution_norm * &convolution_norm);
-    let radii =
-        radii.chain((p == Exponent::two()).then(|| mean_square.abs().power(&Float::with_val(2, 0.5), 64)));
+    let root_mean_square =
+        (p == Exponent::two()).then(|| mean_square.abs().power(&Float::with_val(2, 0.5), 64));
+    let radii = radii.into_iter().chain(root_mean_square);
     let radius = radii.max_by(|a, b| a.value.total_cmp(&b.value)).expect("m is at least 1");
     let factor = Estimate::from(lemma_7_factor(p.value(), m));
-
-    start("the smoothing error");
-    let smoothing_error = f.minus(&f0_table).norm(p);
-    let modulus = modulus(f0, &f0.precision.position(nu).recip(), p);
-
-    let phi_nu = phi_table.dilated(nu).coarsened(NESTED_BITS);
-    start("the Jensen step");
-    let jensen = jensen_step(&phi_nu, &f0_table, p);
-    start("the Minkowski step");
-    let minkowski = minkowski_step(&phi_nu, &f0_table, p);
-
     let lemma_7 = &radius * &factor;
     Ok(Audit {
         mixture,

@@ -4,12 +4,25 @@
 //! consecutive. So each row is one run of blocks up to the diagonal, and Cholesky's method fills in nothing.
 
 use nalgebra::{DMatrix, Matrix3, SMatrix, Vector3};
+use rayon::prelude::*;
 use wide::f64x4;
 
 use super::jacobian::Strip;
 
 /// The vectors of four nodes that the QR factorisation takes in at a time.
 const SLAB: usize = 12;
+
+/// With fewer parts than this, threads cost more than they save.
+const MANY_PARTS: usize = 24;
+
+/// A result for each part's index.
+pub(super) fn each_part<T: Send>(count: usize, job: impl Fn(usize) -> T + Send + Sync) -> Vec<T> {
+    if count < MANY_PARTS {
+        (0..count).map(job).collect()
+    } else {
+        (0..count).into_par_iter().map(job).collect()
+    }
+}
 
 /// The lower triangle of a block matrix.
 #[derive(Clone, Debug)]
@@ -24,11 +37,12 @@ pub(super) struct Factor(Envelope);
 impl Envelope {
     /// The Gram matrix of strips that are sorted by their ends.
     pub fn gram(strips: &[Strip]) -> Self {
-        let row = |(index, strip): (usize, &Strip)| {
+        let row = |index: usize| {
+            let strip = &strips[index];
             let first = strips[..index].partition_point(|earlier| earlier.end() <= strip.start);
             strips[first..=index].iter().map(|earlier| strip.gram(earlier)).collect()
         };
-        Self { rows: strips.iter().enumerate().map(row).collect() }
+        Self { rows: each_part(strips.len(), row) }
     }
 
     fn first(&self, row: usize) -> usize {

@@ -180,25 +180,30 @@ impl Ladder {
             return (Some(parent.clone()), true);
         }
         let race = open(0.5 * parent.error(problem));
-        let continued = race.run(vec![
-            parents.iter().flat_map(|parent| layouts::continuations(problem, parent, count)).collect(),
-        ]);
+        let continuations =
+            || parents.iter().flat_map(|parent| layouts::continuations(problem, parent, count));
+        let heats = |is_trusted: bool| {
+            // A pattern that keeps its pace yields only to a change that beats it at once.
+            let breadth = if is_trusted || count > THOROUGH { 1 } else { 2 };
+            let mut families: Vec<Family> =
+                parents.iter().flat_map(|parent| moves::families(problem, parent, count, breadth)).collect();
+            if !is_trusted {
+                families.push(vec![layouts::on_quantiles(problem, count)]);
+            }
+            if problem.basis.outline.shape == Shape::Named(NamedKernel::Uniform) {
+                families.push(Vec::from_iter(layers::layered(problem, parent, count)));
+            }
+            race.heats(families)
+        };
+        // A regular pattern seldom loses its pace, so its rivals start before that is known.
+        let (continued, runners) =
+            rayon::join(|| race.run(vec![continuations().collect()]), || heats(was_regular));
         let score = continued.as_ref().map_or(f64::INFINITY, |state| state.score(problem));
         let is_on_pace = self.is_on_pace(problem, rung, count, score);
         let is_trusted = is_on_pace && was_regular;
-
-        // A pattern that keeps its pace yields only to a change that beats it at once.
-        let breadth = if is_trusted || count > THOROUGH { 1 } else { 2 };
-        let mut families: Vec<Family> =
-            parents.iter().flat_map(|parent| moves::families(problem, parent, count, breadth)).collect();
-        if !is_trusted {
-            families.push(vec![layouts::on_quantiles(problem, count)]);
-        }
-        if problem.basis.outline.shape == Shape::Named(NamedKernel::Uniform) {
-            families.push(Vec::from_iter(layers::layered(problem, parent, count)));
-        }
+        let runners = if is_trusted == was_regular { runners } else { heats(is_trusted) };
         let bars = [if is_trusted { score } else { f64::INFINITY }, 1.03 * score];
-        let changed = Race { bars, ..race }.run(families);
+        let changed = Race { bars, ..race }.finals(runners);
         let is_regular =
             is_on_pace && changed.as_ref().is_none_or(|state| state.score(problem) > 0.99 * score);
         (best_of(problem, [continued, changed, Some(parent.clone())]), is_regular)

@@ -2,7 +2,7 @@
 
 use nalgebra::{Matrix3, Vector3};
 
-use super::envelope::{Envelope, Factor};
+use super::envelope::{Envelope, Factor, each_part};
 use super::jacobian::Strip;
 use super::jumps::{self, Scene};
 use super::problem::{Part, Problem};
@@ -35,7 +35,7 @@ impl<'a> Linear<'a> {
         let mut edges = jumps::edges(problem, mesh, parts);
         let strip =
             |index| (index, Strip::new(problem, state, index, &model.roots, jumps::spread_of(&edges, index)));
-        let mut strips: Vec<(usize, Strip)> = (0..parts.len()).map(strip).collect();
+        let mut strips: Vec<(usize, Strip)> = each_part(parts.len(), strip);
         strips.sort_by_key(|(_, strip)| strip.end());
         let (order, mut strips): (Vec<usize>, Vec<Strip>) = strips.into_iter().unzip();
         let mut gradient: Step = strips.iter().map(|strip| strip.dot(&model.pulls)).collect();

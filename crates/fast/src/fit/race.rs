@@ -27,16 +27,26 @@ pub(super) struct Race<'a> {
 impl Race<'_> {
     /// The winner at its optimum, unless it misses a bar.
     pub fn run(&self, families: Vec<Family>) -> Option<State> {
+        self.finals(self.heats(families))
+    }
+
+    /// The leader of each family after a few steps. The bars play no part yet.
+    pub fn heats(&self, families: Vec<Family>) -> Vec<Descent> {
         let problem = self.problem;
         let start = |guess: Vec<Part>| {
             let state = State::new(problem, problem.constraints.enforce(guess)?, self.loss, self.error, 1);
             Some(Descent::new(state))
         };
         let heat = |family: Family| {
-            let runners = family.into_iter().filter_map(start).collect();
+            let runners = family.into_par_iter().filter_map(start).collect();
             self.round(runners, 4, 1).pop()
         };
-        let runners: Vec<Descent> = families.into_par_iter().filter_map(heat).collect();
+        families.into_par_iter().filter_map(heat).collect()
+    }
+
+    /// The rest of a [`run`](Self::run).
+    pub fn finals(&self, runners: Vec<Descent>) -> Option<State> {
+        let problem = self.problem;
         runners.iter().find(|runner| runner.state.score(problem) < self.bars[0])?;
         let finalists = self.round(runners, 6, 2);
         let winner = self.round(finalists, 12, 1).pop();
