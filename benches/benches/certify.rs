@@ -1,61 +1,39 @@
 //! The enclosure of the error on one thread, from the target's formula on: its mass and tails are included.
 
-use criterion::{BenchmarkId, Criterion, criterion_group, criterion_main};
-use mixcert_interval::{Density, Enclosure, Engine, distance};
-use mixcert_model::{Component, Exponent, Kernel, Mixture, Target};
+use criterion::Criterion;
+use mixcert::{Kernel, Mixture};
+use mixcert_benches::{GUMBEL, LOG_CHI_SQUARED, OMORI, Stopwatch, gumbel_quantiles, milliseconds};
+use mixcert_interval::{Density, Engine, distance};
 
-const LOG_CHI_SQUARED: &str = "exp((x-exp(x))/2)";
-const GUMBEL: &str = "exp(-x-exp(-x))";
-
-fn omori() -> Mixture {
-    let component = |line: &str| {
-        let numbers: Vec<_> = line.split(',').map(|cell| cell.parse().unwrap()).collect();
-        Component::univariate(numbers[0], numbers[1], numbers[2])
-    };
-    let rows = include_str!("../../examples/tables/logchisq_omori2007_10.csv").lines().skip(1);
-    Mixture::new(Kernel::GAUSSIAN, rows.map(component).collect()).unwrap()
+fn time(stopwatch: &mut Stopwatch, mixture: &Mixture, target: &str, p: &str) -> String {
+    let mixture = mixcert_model::Mixture::new(mixture.kernel().clone(), mixture.components().into()).unwrap();
+    let name = format!("{}, m = {}, p = {p}", mixture.kernel(), mixture.components().len());
+    let (target, p) = (target.parse().unwrap(), p.parse().unwrap());
+    milliseconds(stopwatch.time(&name, || {
+        let kernel = Density::of_kernel(mixture.kernel(), Engine::Fast).unwrap();
+        let target = Density::of_target(&target, Engine::Fast).unwrap();
+        assert_eq!(distance(&mixture, &kernel, &target, p, 1e-6).unwrap().shortfall, None);
+    }))
 }
 
-/// Equal components at the Gumbel distribution's quantiles.
-fn quantiles(kernel: &str, m: u32, scale: f64) -> Mixture {
-    let row = |k: u32| [f64::from(m).recip(), -(-((f64::from(k) + 0.5) / f64::from(m)).ln()).ln(), scale];
-    Mixture::univariate(kernel.parse().unwrap(), (0..m).map(row)).unwrap()
-}
-
-fn enclose(mixture: &Mixture, target: &Target, p: Exponent, engine: Engine) -> Enclosure {
-    let (kernel, target) = (Density::of_kernel(mixture.kernel(), engine), Density::of_target(target, engine));
-    let error = distance(mixture, &kernel.unwrap(), &target.unwrap(), p, 1e-6).unwrap();
-    assert_eq!(error.shortfall, None);
-    error.enclosure
-}
-
-fn certify(criterion: &mut Criterion) {
-    rayon::ThreadPoolBuilder::new().num_threads(1).build_global().unwrap();
-    let mut group = criterion.benchmark_group("certify");
-    group.sample_size(10);
-    let mut time = |name: &str, mixture: &Mixture, target: &str, p: &str, engine| {
-        let (id, target) = (BenchmarkId::new(name, format!("p={p}")), target.parse().unwrap());
-        group.bench_function(id, |bencher| {
-            bencher.iter(|| enclose(mixture, &target, p.parse().unwrap(), engine))
-        });
-    };
-    let peers = [
-        ("m=10", omori(), LOG_CHI_SQUARED),
-        ("m=100", quantiles("gaussian", 100, 1.0 / 3.0), GUMBEL),
-        ("m=1000", quantiles("gaussian", 1000, 1.0 / 6.0), GUMBEL),
-    ];
-    for (name, mixture, target) in &peers {
-        for p in ["2", "1", "1.5", "3", "inf"] {
-            time(name, mixture, target, p, Engine::Fast);
-        }
-        time(&format!("{name} on inari"), mixture, target, "2", Engine::Inari);
+fn main() {
+    rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global().unwrap();
+    let mut criterion = Criterion::default().configure_from_args();
+    let mut stopwatch = Stopwatch::new(&mut criterion, "certify");
+    let mut tables = String::from("| Milliseconds | p = 2 | 1 | 1.5 | 3 | inf |\n");
+    for (mixture, target) in [
+        (Mixture::parse(OMORI, None).unwrap(), LOG_CHI_SQUARED),
+        (gumbel_quantiles(&Kernel::GAUSSIAN, 100, 1.0 / 3.0), GUMBEL),
+        (gumbel_quantiles(&Kernel::GAUSSIAN, 1000, 1.0 / 6.0), GUMBEL),
+    ] {
+        let cells = ["2", "1", "1.5", "3", "inf"].map(|p| time(&mut stopwatch, &mixture, target, p));
+        tables += &format!("| m = {} | {} |\n", mixture.components().len(), cells.join(" | "));
     }
-    for kernel in ["gaussian", "cauchy", "epanechnikov"] {
-        for m in [10_000, 100_000] {
-            time(&format!("{kernel} m={m}"), &quantiles(kernel, m, 0.05), GUMBEL, "2", Engine::Fast);
-        }
+    tables += "\n| Milliseconds | m = 1000 | 10 000 | 100 000 |\n";
+    for name in ["gaussian", "logistic", "cauchy", "laplace", "epanechnikov"] {
+        let mixture = |m| gumbel_quantiles(&name.parse().unwrap(), m, 0.05);
+        let cells = [1000, 10_000, 100_000].map(|m| time(&mut stopwatch, &mixture(m), GUMBEL, "2"));
+        tables += &format!("| `{name}` | {} |\n", cells.join(" | "));
     }
+    println!("{tables}");
 }
-
-criterion_group!(benches, certify);
-criterion_main!(benches);

@@ -3,11 +3,10 @@
 use std::hint::black_box;
 
 use criterion::{BenchmarkId, Criterion, SamplingMode, Throughput};
+use mixcert_benches::LOG_CHI_SQUARED;
 use mixcert_fast::{Distribution, FitOptions, Shape, fit};
 use mixcert_interval::{Density, Engine};
 use mixcert_model::{NamedKernel, Profile};
-
-const LOG_CHI_SQUARED: &str = "exp((x-exp(x))/2)";
 
 fn profile(formula: &str) -> Profile {
     Density::of_target(&formula.parse().unwrap(), Engine::Fast).unwrap().profile()

@@ -1,22 +1,22 @@
-//! The f64 convolution and norms beside their rigorous counterparts, and the greedy.
+//! The f64 convolution and the greedy, without a certificate.
 
 use std::hint::black_box;
 
 use criterion::{BenchmarkId, Criterion, SamplingMode, Throughput};
-use mixcert_fast::{Convolution, Shape, greedy, norm};
+use mixcert_benches::GUMBEL;
+use mixcert_fast::{Convolution, Shape, greedy};
 use mixcert_interval::{Density, Engine};
-use mixcert_model::{Exponent, NamedKernel};
+use mixcert_model::{NamedKernel, Profile};
 
-const GUMBEL: &str = "exp(-x-exp(-x))";
 const GAUSSIAN: Shape = Shape::Named(NamedKernel::Gaussian);
 
-fn density(formula: &str, engine: Engine) -> Density {
-    Density::of_target(&formula.parse().unwrap(), engine).unwrap()
+fn gumbel() -> Profile {
+    Density::of_target(&GUMBEL.parse().unwrap(), Engine::Fast).unwrap().profile()
 }
 
 fn convolution(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("convolution");
-    let target = density(GUMBEL, Engine::Fast).profile();
+    let target = gumbel();
     let points: Vec<f64> = (0..1000).map(|step| f64::from(step) / 100.0 - 3.0).collect();
     for kernel in [NamedKernel::Gaussian, NamedKernel::Cauchy, NamedKernel::Epanechnikov] {
         for scale in [1e-6, 0.1, 1e3] {
@@ -31,26 +31,12 @@ fn convolution(criterion: &mut Criterion) {
     group.bench_function("table", |bencher| {
         bencher.iter(|| Convolution::new(&target, &GAUSSIAN, 0.1).table())
     });
-    for (name, engine) in [("enclosure", Engine::Fast), ("enclosure on inari", Engine::Inari)] {
-        let integrand = format!("{GUMBEL}*dnorm(x,1,0.1)");
-        group.bench_function(name, |bencher| bencher.iter(|| density(&integrand, engine).mass()));
-    }
-}
-
-fn norms(criterion: &mut Criterion) {
-    let mut group = criterion.benchmark_group("norm");
-    let (p, profile) = (1.5, density(GUMBEL, Engine::Fast).profile());
-    group.bench_function("f64", |bencher| bencher.iter(|| norm(&profile, black_box(p))));
-    for (name, engine) in [("enclosure", Engine::Fast), ("enclosure on inari", Engine::Inari)] {
-        let target = density(GUMBEL, engine);
-        group.bench_function(name, |bencher| bencher.iter(|| target.norm(Exponent::new(p).unwrap(), 1e-10)));
-    }
 }
 
 fn greedies(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("greedy");
     group.sample_size(10).sampling_mode(SamplingMode::Flat);
-    let target = density(GUMBEL, Engine::Fast).profile();
+    let target = gumbel();
     for p in [1.5, 2.0, 4.0] {
         for m in [64, 1000, 100_000] {
             // About the paper's 1/ν*_m at p = 2.
@@ -64,7 +50,7 @@ fn greedies(criterion: &mut Criterion) {
 
 fn main() {
     let mut criterion = Criterion::default().configure_from_args();
-    for bench in [convolution, norms, greedies] {
+    for bench in [convolution, greedies] {
         bench(&mut criterion);
     }
     criterion.final_summary();
