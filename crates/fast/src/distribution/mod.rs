@@ -4,6 +4,7 @@ mod density;
 mod moments;
 mod standard;
 
+use mixcert_model::checkpoint;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 use rayon::prelude::*;
@@ -127,6 +128,7 @@ impl Distribution {
         let mut generator = Xoshiro256PlusPlus::seed_from_u64(seed);
         let mut uniform = || generator.sample::<f64, _>(rand::distr::Open01);
         let draw = |_| {
+            checkpoint();
             let component = self.component_at(uniform());
             standard.draw(&mut uniform).mul_add(component.scale, component.location)
         };
@@ -139,6 +141,7 @@ impl Distribution {
 
     /// The probability to the left of `x` if `side` is 1, and to its right if −1.
     fn tail(&self, standard: &Standard, x: f64, side: f64) -> f64 {
+        checkpoint();
         let share = |c: &Component| c.weight * standard.tail((x - c.location) / c.scale, side);
         self.components.iter().map(share).sum::<f64>() / self.through[self.through.len() - 1]
     }
@@ -194,7 +197,10 @@ fn halfway(lo: f64, hi: f64, round: usize) -> f64 {
 fn in_blocks(points: &[f64], fill: impl Fn(&[f64], &mut [f64]) + Sync) -> Vec<f64> {
     let mut values = vec![0.0; points.len()];
     let blocks = points.par_chunks(BLOCK).zip(values.par_chunks_mut(BLOCK));
-    blocks.with_min_len(8).for_each(|(points, values)| fill(points, values));
+    blocks.with_min_len(8).for_each(|(points, values)| {
+        checkpoint();
+        fill(points, values);
+    });
     values
 }
 

@@ -106,6 +106,7 @@ impl Distribution {
         let mut uniform = vec![0.0; 1 + Sampler::inputs(self.dimension())];
         let mut rows = vec![0.0; count * self.dimension()];
         for row in rows.chunks_mut(self.dimension()) {
+            mixcert_model::checkpoint();
             uniform.fill_with(|| generator.sample(rand::distr::Open01));
             self.draw(&sampler, &uniform, row);
         }

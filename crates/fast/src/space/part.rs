@@ -138,6 +138,7 @@ pub(super) fn over_rows(
     let runs = rows.par_chunks(TILE * dimension).zip(values.par_chunks_mut(TILE)).with_min_len(16);
     let scratch = || vec![ZEROS; dimension];
     runs.for_each_init(scratch, |scratch, (rows, values)| {
+        mixcert_model::checkpoint();
         let image = [function(&tiled(rows, dimension), scratch)];
         values.iter_mut().zip(numbers(&image)).for_each(|(value, image)| *value = image);
     });
