@@ -10,7 +10,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use crate::error::{Error, Result, refuse};
 use crate::files::mixture_json::MixtureJson;
 use crate::files::{self, Format, OutputFile};
-use crate::one_line;
+use crate::{Spreads, one_line};
 
 /// A weighted sum of shifted and scaled copies of one kernel. The weights are kept as written.
 ///
@@ -34,6 +34,20 @@ impl Mixture {
     /// A mixture on the line, from rows of weight, location and scale.
     pub fn new(kernel: Kernel, rows: impl IntoIterator<Item = [f64; 3]>) -> Result<Self> {
         Ok(Self { model: mixcert_model::Mixture::univariate(kernel, rows)? })
+    }
+
+    /// A mixture in any dimension, from one row per component in each array.
+    ///
+    /// ```
+    /// use mixcert::{Kernel, Mixture, Spreads};
+    ///
+    /// let spreads = Spreads::Variances(&[4.0, 0.25]);
+    /// let mixture = Mixture::from_arrays(Kernel::GAUSSIAN, &[0.5, 0.5], &[0.0, 1.0, 2.0, 3.0], spreads)?;
+    /// assert_eq!(mixture.to_csv(), "weight,location1,location2,scale\n0.5,0,1,2\n0.5,2,3,0.5\n");
+    /// # Ok::<(), mixcert::Error>(())
+    /// ```
+    pub fn from_arrays(kernel: Kernel, weights: &[f64], locations: &[f64], spreads: Spreads) -> Result<Self> {
+        files::arrays::state(kernel, weights, locations, spreads)?.into_mixture(None).map(Self::of)
     }
 
     /// A mixture in any dimension. Its components all have one form of spread.

@@ -1,5 +1,6 @@
 //! File formats. No other crate knows them.
 
+pub(crate) mod arrays;
 pub(crate) mod data_table;
 pub(crate) mod json;
 pub(crate) mod mixture_json;
