@@ -1,7 +1,7 @@
 MIXCERT = cargo run --quiet --release --locked --package mixcert-cli --
 LOG_CHI_SQUARED = 'exp((x-exp(x))/2)'
 
-.PHONY: demo test setup
+.PHONY: demo test test-rust test-python wheel setup
 
 # Certifies a published table for log chi-squared, then fits one of the same size and runs the greedy.
 demo: setup
@@ -10,8 +10,19 @@ demo: setup
 	$(MIXCERT) approximate --target $(LOG_CHI_SQUARED) -m 10
 	$(MIXCERT) approximate --target $(LOG_CHI_SQUARED) -m 64 --method greedy
 
-test: setup
+test: test-rust test-python
+
+test-rust: setup
 	cargo test --workspace --locked
+
+# This wheel reuses what `cargo test` compiled.
+test-python:
+	scripts/install-wheel.sh --profile dev --features as-tested --compression-level 1
+	target/python/bin/pytest
+
+# Leaves a release wheel in target/wheels, and installs it in target/python for the benchmarks.
+wheel:
+	scripts/install-wheel.sh --release
 
 setup:
 	@scripts/setup.sh m4 cc

@@ -49,8 +49,8 @@ pub use error::Error;
 pub use estimate::{
     Columns, Data, DataSource, Estimate, Estimation, Estimator, OneScaleFit, RiskBound, estimate,
 };
-pub use files::{OutputFile, TextFile};
 pub use files::arrays::Spreads;
+pub use files::{OutputFile, TextFile};
 pub use mixcert_fast::Distribution;
 pub use mixcert_fast::space::Distribution as JointDistribution;
 pub use mixcert_model::{Component, Exponent, Kernel, NamedKernel, Number, Spread};

@@ -45,7 +45,11 @@ pub(crate) fn state(
         let row = &values[index * size..][..size];
         Ok(Component {
             weight: Number::new(weights[index])?,
-            location: locations[index * d..][..d].iter().copied().map(Number::new).collect::<Result<_, _>>()?,
+            location: locations[index * d..][..d]
+                .iter()
+                .copied()
+                .map(Number::new)
+                .collect::<Result<_, _>>()?,
             spread: match row {
                 _ if is_matrix => Spread::Covariance(row.chunks(d).map(numbers).collect::<Result<_, _>>()?),
                 &[only] => Spread::Scale(Number::new(only)?),

@@ -1,0 +1,66 @@
+"""Finite mixtures with a proved distance from a target density.
+
+`approximate` builds a mixture for a density and `certify` takes one that you have. Each proves an interval that holds
+the L^p distance between the two, and `verify` proves it afresh. `estimate` turns a sample into a mixture, and
+`MixtureDensity` does so as a scikit-learn estimator. `constants` and `audit` are about the theorem behind the bounds.
+
+>>> import mixcert
+>>> certificate = mixcert.approximate("exp((x-exp(x))/2)", m=10)
+>>> certificate.error.hi < 1e-4
+True
+"""
+
+from importlib.util import find_spec as _find_spec
+from typing import TYPE_CHECKING
+
+import _mixcert
+
+# This must come before anything loads the extension module.
+# ruff: noqa: E402
+_mixcert.require_cpu()
+
+from _mixcert import native as _native
+from mixcert._estimate import estimate
+from mixcert._input import FileError
+from mixcert._mixture import Mixture
+from mixcert._records import Bound, Enclosure
+from mixcert._results import Audit, Certificate, Constants, Estimate, Verification
+from mixcert._target import Target
+from mixcert._workflows import approximate, audit, certify, constants, verify
+
+__version__ = _native.VERSION
+__all__ = [
+    "Audit",
+    "Bound",
+    "Certificate",
+    "Constants",
+    "Enclosure",
+    "Estimate",
+    "FileError",
+    "Mixture",
+    "Target",
+    "Verification",
+    "approximate",
+    "audit",
+    "certify",
+    "constants",
+    "estimate",
+    "verify",
+]
+
+if TYPE_CHECKING or _find_spec("sklearn"):
+    __all__ += ["MixtureDensity"]
+
+if TYPE_CHECKING:
+    from mixcert._density import MixtureDensity
+else:
+    # scikit-learn is optional, and takes a second to import.
+    def __getattr__(name):
+        if name != "MixtureDensity":
+            raise AttributeError(f"module 'mixcert' has no attribute {name!r}")
+        from mixcert._density import MixtureDensity
+
+        return MixtureDensity
+
+    def __dir__():
+        return [*__all__, "__version__"]

@@ -1,0 +1,76 @@
+"""Python's values in the forms that the extension module takes."""
+
+import numbers
+import os
+from collections.abc import Sequence
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[np.float64]
+Path: TypeAlias = str | os.PathLike[str]
+Number: TypeAlias = float | Decimal | str
+Constant: TypeAlias = Number | Fraction
+Range: TypeAlias = str | Sequence[Constant | None]
+Support: TypeAlias = Range | Sequence[Range]
+
+
+class FileError(OSError, ValueError):
+    """A file cannot be read or written. Like all bad input, it is a ValueError too."""
+
+    __module__ = "mixcert"
+
+
+def text(value: object) -> str:
+    """A value as it would be typed after the command's option."""
+    if isinstance(value, bool | np.bool_):
+        return str(value).lower()
+    # A float32 prints as a decimal that is another double.
+    if isinstance(value, numbers.Real) and not isinstance(value, numbers.Rational):
+        return repr(float(value))
+    return str(value)
+
+
+def options(**values: object) -> dict[str, str]:
+    return {name: text(value) for name, value in values.items() if value is not None}
+
+
+def ranges(support: Any) -> list[str]:
+    """One `LO,HI` per axis."""
+
+    def one(ends: Any) -> str:
+        if isinstance(ends, str):
+            return ends
+        if not np.iterable(ends) or len(pair := list(ends)) != 2:
+            raise ValueError(f"the support is a pair (lo, hi), or one such pair per axis, but it is {support!r}")
+        lo, hi = pair
+        return f"{'-inf' if lo is None else text(lo)},{'inf' if hi is None else text(hi)}"
+
+    def is_range(item: Any) -> bool:
+        return "," in item if isinstance(item, str) else np.iterable(item)
+
+    if support is None:
+        return []
+    has_axes = not isinstance(support, str) and np.iterable(support) and all(map(is_range, support))
+    return [one(axis) for axis in support] if has_axes else [one(support)]
+
+
+def doubles(name: str, values: Any) -> Array:
+    """An array of doubles by rows, which is `values` itself if it is one already. What is masked becomes NaN."""
+    try:
+        array = np.asarray(values)
+        # NumPy would also cast text, dates and complex numbers.
+        if array.dtype.kind not in "fiubO":
+            raise TypeError(f"their type is {array.dtype}")
+        array = np.require(array, np.float64, ["C", "A"])
+    except (TypeError, ValueError, OverflowError) as error:
+        raise ValueError(f"the {name} must be an array of real numbers: {error}") from None
+    return np.where(values.mask, np.nan, array) if np.ma.is_masked(values) else array
+
+
+def is_a(value: object, package: str, name: str) -> bool:
+    """Like isinstance, for a class of a package that need not be installed or imported."""
+    return any(cls.__name__ == name and cls.__module__.partition(".")[0] == package for cls in type(value).__mro__)

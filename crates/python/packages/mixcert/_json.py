@@ -1,0 +1,50 @@
+"""From the library's JSON to dataclasses, by their annotations."""
+
+import json
+import math
+from collections.abc import Callable, Hashable
+from dataclasses import fields, is_dataclass
+from functools import cache
+from typing import Any, TypeVar, cast, get_args, get_origin
+
+from _mixcert import native
+from mixcert._mixture import Mixture
+from mixcert._records import Enclosure
+
+Record = TypeVar("Record")
+Reader = Callable[[Any], Any]
+
+
+def record(cls: type[Record], keys: dict[str, Any], **known: object) -> Record:
+    """Fills the fields that are not `known` from the keys of their names."""
+    readers = _readers(cast(Hashable, cls))
+    return cls(**known, **{name: read(keys.get(name)) for name, read in readers if name not in known})
+
+
+@cache
+def _readers(cls: Any) -> list[tuple[str, Reader]]:
+    return [(field.name, _reader(field.type)) for field in fields(cls)]
+
+
+def _reader(annotation: Any) -> Reader:
+    if annotation is Enclosure:
+        return _enclosure
+    if annotation is Mixture:
+        return lambda keys: Mixture._of(native.Mixture(json.dumps(keys)))
+    if annotation is float:
+        # An infinite p is written as text.
+        return float
+    if isinstance(annotation, type) and is_dataclass(annotation):
+        return lambda keys: record(annotation, keys or {})
+    if not get_args(annotation):
+        return lambda value: value
+    first = _reader(get_args(annotation)[0])
+    if get_origin(annotation) is tuple:
+        return lambda items: tuple(map(first, items or ()))
+    # In a union, the members after the first are words or None.
+    return lambda value: value if value is None or isinstance(value, str) else first(value)
+
+
+def _enclosure(keys: dict[str, Any]) -> Enclosure:
+    ends = keys.get("finite", keys)
+    return Enclosure(-math.inf if ends["lo"] is None else ends["lo"], math.inf if ends["hi"] is None else ends["hi"])

@@ -1,0 +1,247 @@
+"""The mixture that users hold."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from io import StringIO
+from typing import TYPE_CHECKING, Any, overload
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from _mixcert import native
+from mixcert import _sklearn
+from mixcert._drawing import Drawable
+from mixcert._input import Array, Path, doubles, options
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+    from sklearn.mixture import GaussianMixture
+
+
+class Mixture(Drawable):
+    """A weighted sum of shifted and scaled copies of one kernel. It is immutable.
+
+    A component is weight · φ((x − location)/scale) / scale^d. The weights are kept, and certified, as written. As a
+    distribution (`pdf`, `sample` and so on) they are divided by their sum, and the results are not certified.
+
+    Parameters
+    ----------
+    weights : array of shape (m,)
+    locations : array of shape (m,) or (m, d)
+    scales : number, or array of shape (m,) or (m, d)
+        For Gaussians these are standard deviations.
+    variances : number, or array of shape (m,) or (m, d)
+        In place of `scales`: each component's true variance, whatever the kernel.
+    covariances : array of shape (m, d, d)
+        In place of `scales`, for Gaussians.
+    kernel : str
+        gaussian, laplace, logistic, cauchy, uniform, triangular, epanechnikov, biweight, triweight, or a formula.
+    """
+
+    _native: native.Mixture
+
+    def __init__(
+        self,
+        weights: ArrayLike,
+        locations: ArrayLike,
+        scales: ArrayLike | None = None,
+        *,
+        variances: ArrayLike | None = None,
+        covariances: ArrayLike | None = None,
+        kernel: str = "gaussian",
+    ) -> None:
+        forms = {"scales": scales, "variances": variances, "covariances": covariances}
+        given = [(name, doubles(name, values)) for name, values in forms.items() if values is not None]
+        if len(given) != 1:
+            raise ValueError("give exactly one of scales, variances and covariances")
+        [(measure, spreads)] = given
+        weights, locations = doubles("weights", weights), doubles("locations", locations)
+        m, d = weights.size, locations.shape[1] if locations.ndim > 1 else 1
+        _require_shape("weights", weights, [(m,)])
+        _require_shape("locations", locations, [(m,), (m, d)])
+        _require_shape(measure, spreads, [(m, d, d)] if measure == "covariances" else [(m,), (m, d), ()])
+        spreads = spreads if spreads.ndim else np.full(m, spreads)
+        self._native = native.Mixture.from_arrays(weights, locations, spreads, measure, options(kernel=kernel))
+
+    @classmethod
+    def _of(cls, held: native.Mixture) -> Mixture:
+        mixture = cls.__new__(cls)
+        mixture._native = held
+        return mixture
+
+    @classmethod
+    def read(cls, path: Path, *, kernel: str | None = None) -> Mixture:
+        """Reads a table or JSON, as the command does. `kernel` serves where the file names none."""
+        return cls._of(native.Mixture.read(path, options(kernel=kernel)))
+
+    @classmethod
+    def parse(cls, text: str, *, kernel: str | None = None) -> Mixture:
+        """Like `read`, from a file's text."""
+        return cls._of(native.Mixture.parse(text, options(kernel=kernel)))
+
+    @classmethod
+    def from_frame(cls, frame: DataFrame, *, kernel: str | None = None) -> Mixture:
+        """Like `read`, from a pandas frame with a table's columns."""
+        return cls.parse(frame.to_csv(index=False, float_format=lambda value: repr(float(value))), kernel=kernel)
+
+    @classmethod
+    def from_sklearn(cls, model: GaussianMixture) -> Mixture:
+        """The mixture of a fitted `GaussianMixture`, of any covariance type."""
+        return cls(**_sklearn.arguments(model))
+
+    @property
+    def kernel(self) -> str:
+        """The kernel's name or formula."""
+        return self._native.kernel()
+
+    @property
+    def dimension(self) -> int:
+        """The dimension d of the space."""
+        return self._native.dimension()
+
+    @property
+    def weights(self) -> Array:
+        """The weights as written, of shape (m,)."""
+        return self._arrays["weights"]
+
+    @property
+    def locations(self) -> Array:
+        """The locations, of shape (m,) on the line and else (m, d)."""
+        return self._arrays["locations"]
+
+    @property
+    def scales(self) -> Array | None:
+        """The scales, of shape (m,) or (m, d), or None if the components have covariance matrices."""
+        return self._arrays.get("scales")
+
+    @property
+    def covariances(self) -> Array | None:
+        """The covariance matrices, of shape (m, d, d), or None if the components have scales."""
+        return self._arrays.get("covariances")
+
+    @cached_property
+    def _arrays(self) -> dict[str, Array]:
+        (spreads, rank), m, d = self._native.spreads(), len(self), self.dimension
+        arrays = {
+            "weights": self._native.weights(),
+            "locations": self._native.locations().reshape((m, d) if d > 1 else m),
+            "covariances" if rank == 2 else "scales": spreads.reshape(m, *[d] * rank),
+        }
+        for array in arrays.values():
+            array.flags.writeable = False
+        return arrays
+
+    @cached_property
+    def _distribution(self) -> native.Distribution:
+        return native.Distribution(self._native)
+
+    def _at(self, function: Any, values: ArrayLike) -> Any:
+        points, d = doubles("points", values), self.dimension
+        if d > 1 and points.shape[-1:] != (d,):
+            raise ValueError(f"the points need {d} coordinates on their last axis, but their shape is {points.shape}")
+        images = function(points).reshape(points.shape[:-1] if d > 1 else points.shape)
+        return images if images.ndim else float(images)
+
+    @overload
+    def pdf(self, x: float) -> float: ...
+    @overload
+    def pdf(self, x: ArrayLike) -> Array: ...
+    def pdf(self, x: ArrayLike) -> Any:
+        """The density at each point. In several dimensions the last axis of `x` holds the coordinates."""
+        return self._at(self._distribution.pdf, x)
+
+    @overload
+    def log_pdf(self, x: float) -> float: ...
+    @overload
+    def log_pdf(self, x: ArrayLike) -> Array: ...
+    def log_pdf(self, x: ArrayLike) -> Any:
+        """The logarithm of `pdf`, which for a named kernel stays accurate where the density underflows."""
+        return self._at(self._distribution.log_pdf, x)
+
+    @overload
+    def cdf(self, x: float) -> float: ...
+    @overload
+    def cdf(self, x: ArrayLike) -> Array: ...
+    def cdf(self, x: ArrayLike) -> Any:
+        """On the line, the probability to the left of each point."""
+        return self._at(self._distribution.cdf, x)
+
+    @overload
+    def quantile(self, q: float) -> float: ...
+    @overload
+    def quantile(self, q: ArrayLike) -> Array: ...
+    def quantile(self, q: ArrayLike) -> Any:
+        """On the line, the inverse of `cdf`. It is NaN outside [0, 1]."""
+        return self._at(self._distribution.quantile, q)
+
+    def sample(self, n: int, seed: int | np.random.Generator | None = None) -> Array:
+        """Independent draws, of shape (n,) on the line and else (n, d). A seed always gives the same sequence."""
+        # NumPy raises MemoryError for a size at which Rust would end the process.
+        shape = np.empty((n, self.dimension) if self.dimension > 1 else n).shape
+        start = int.from_bytes(np.random.default_rng(seed).bytes(8), "little")
+        return self._distribution.sample(shape[0], start).reshape(shape)
+
+    def mean(self) -> Any:
+        """The mean: a float on the line, and else an array of shape (d,). It is NaN if it does not exist."""
+        mean = self._distribution.mean() or [np.nan] * self.dimension
+        return np.array(mean) if self.dimension > 1 else mean[0]
+
+    def variance(self) -> Any:
+        """The variance on the line, and else the covariance matrix. It is NaN if it is not finite."""
+        matrix = self._distribution.covariance() or [[np.nan] * self.dimension] * self.dimension
+        return np.array(matrix) if self.dimension > 1 else matrix[0][0]
+
+    def to_sklearn(self, covariance_type: _sklearn.CovarianceType = "full") -> GaussianMixture:
+        """A fitted `GaussianMixture` with this density. A type that cannot hold the components is refused."""
+        return _sklearn.model(self, covariance_type)
+
+    def to_frame(self) -> DataFrame:
+        """The table of `to_csv` as a pandas frame."""
+        import pandas
+
+        # pandas's own parser can miss the nearest double.
+        cells = pandas.read_csv(StringIO(self.to_csv()), dtype=object)
+        return cells.astype({name: float for name in cells if name != "kernel"})
+
+    def to_csv(self) -> str:
+        """The table `weight,location,scale`, with a `kernel` column unless the kernel is Gaussian."""
+        return self._native.to_csv()
+
+    def to_json(self) -> str:
+        """The JSON object with `kernel` and `components`."""
+        return self._native.to_json()
+
+    def to_svg(self) -> str:
+        """The plot of the density, as SVG text."""
+        return self._native.to_svg()
+
+    def save(self, path: Path) -> None:
+        """Writes a `.csv` or `.json` file, whole or not at all."""
+        self._native.save(path)
+
+    def __len__(self) -> int:
+        return len(self._native)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Mixture) and self.to_json() == other.to_json()
+
+    def __hash__(self) -> int:
+        return hash(self.to_json())
+
+    def __getstate__(self) -> dict[str, native.Mixture]:
+        return {"_native": self._native}
+
+    def __repr__(self) -> str:
+        def line(name: str, array: Array) -> str:
+            start = f"    {name}="
+            return start + np.array2string(array, separator=", ", prefix=start, threshold=100, max_line_width=100)
+
+        lines = [*(line(*item) for item in self._arrays.items()), f"    kernel={self.kernel!r}"]
+        return "Mixture(\n" + "".join(f"{line},\n" for line in lines) + ")"
+
+
+def _require_shape(name: str, array: Array, shapes: list[tuple[int, ...]]) -> None:
+    if array.shape not in shapes:
+        allowed = " or ".join(str(shape) for shape in shapes if shape)
+        raise ValueError(f"the {name} must have the shape {allowed}, but theirs is {array.shape}")

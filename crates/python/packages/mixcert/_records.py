@@ -1,0 +1,139 @@
+"""The parts of results. Their fields are the keys of the JSON, and a key that is absent is None."""
+
+import json
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from _mixcert import native
+
+Verdict: TypeAlias = Literal["within", "outside", "undecided"]
+Finding: TypeAlias = Literal["proved", "refuted", "undecided"]
+
+
+@dataclass(frozen=True)
+class Enclosure:
+    """Two proved bounds on a real number. It prints rounded outward, unpacks as `lo, hi`, and supports `in`."""
+
+    lo: float
+    hi: float
+
+    def __contains__(self, value: float) -> bool:
+        return bool(self.lo <= value <= self.hi)
+
+    def __iter__(self) -> Iterator[float]:
+        return iter((self.lo, self.hi))
+
+    def __str__(self) -> str:
+        return native.show_enclosure(json.dumps([None if math.isinf(end) else end for end in self]))
+
+    def __repr__(self) -> str:
+        return f"Enclosure({str(self)[1:-1]})"
+
+
+@dataclass(frozen=True)
+class Bound:
+    """The constants of Theorem 1: some mixture of m components at the scale 1/nu has an error of at most `bound`."""
+
+    alpha: float
+    alpha_formula: str
+    K1: Enclosure
+    K2: Enclosure
+    K2_source: str
+    kernel_norm: Enclosure
+    C_p: Enclosure
+    K: Enclosure
+    nu: Enclosure
+    bound: Enclosure
+    bound_at_nu: Enclosure | None
+    verdict: Verdict | None
+
+
+@dataclass(frozen=True)
+class MissingBounds:
+    """For each bound that is absent, the hypothesis that is not proved."""
+
+    paper: str | None
+    sharp: str | None
+
+
+@dataclass(frozen=True)
+class ToleranceCheck:
+    """A tolerance, and how the error compares with it."""
+
+    limit: float | Literal["paper", "sharp"]
+    verdict: Verdict
+
+
+@dataclass(frozen=True)
+class Moments:
+    """A density's mean and variance. One that is "infinite" does not exist."""
+
+    mean: Enclosure | Literal["infinite", "unknown"]
+    variance: Enclosure | Literal["infinite", "unknown"]
+
+
+@dataclass(frozen=True)
+class MomentComparison:
+    """The moments of both sides, which an L^p error does not control."""
+
+    mixture: Moments
+    target: Moments
+
+
+@dataclass(frozen=True)
+class Side:
+    """One side of a step. `text` has all the digits that were reached."""
+
+    name: str
+    value: float
+    digits: int
+    text: str
+    rigorous: bool
+
+
+@dataclass(frozen=True)
+class Step:
+    """An inequality left <= right in the proof of Theorem 1. The slack is right / left."""
+
+    name: str
+    left: Side
+    right: Side
+    slack: float | None
+    holds: bool
+
+
+@dataclass(frozen=True)
+class Check:
+    """One claim of a certificate, as stated and as found afresh."""
+
+    claim: str
+    finding: Finding
+    stated: str
+    found: str
+
+
+@dataclass(frozen=True)
+class DataSource:
+    """The data's names and size. `n` is Kish's effective number if the weights are relative, and so not counts."""
+
+    n: float
+    relative_weights: bool
+    dropped: int
+    columns: tuple[str, ...]
+    weights: str | None
+
+
+@dataclass(frozen=True)
+class RiskBound:
+    """Theorem 3's bound on the mean squared L² error, if the density has the smoothness that was given."""
+
+    m: int
+    alpha: Enclosure
+    K1: Enclosure
+    K2: Enclosure
+    nu: Enclosure
+    B1: Enclosure
+    B2: Enclosure
+    bound: Enclosure

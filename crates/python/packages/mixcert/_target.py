@@ -1,0 +1,91 @@
+"""Targets and mixtures, from the many objects that can stand for one."""
+
+from __future__ import annotations
+
+import json
+import os
+from typing import Any
+
+from _mixcert import native
+from mixcert import _scipy
+from mixcert._input import Support, is_a, ranges
+from mixcert._mixture import Mixture
+
+
+class Target:
+    """A density, known up to a constant factor. Every function that takes a target makes one of its argument.
+
+    Parameters
+    ----------
+    source
+        A formula such as "exp(-x-exp(-x))", a frozen `scipy.stats` distribution, or anything that `certify` takes
+        as a mixture.
+    support : pair, or one pair per axis
+        The interval (lo, hi) outside which a formula or a distribution is zero. An end is a number, a constant
+        formula or None.
+    """
+
+    def __init__(self, source: Any, support: Support | None = None) -> None:
+        self._native: native.Target = _native(source)
+        for axis in ranges(support):
+            self._native = self._native.on(axis)
+
+    @property
+    def formula(self) -> str | None:
+        """The formula, unless the target is a mixture."""
+        formula: str | None = json.loads(self._native.to_json()).get("formula")
+        return formula
+
+    @property
+    def dimension(self) -> int:
+        """The dimension of the space."""
+        return self._native.dimension()
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Target) and self._native.to_json() == other._native.to_json()
+
+    def __hash__(self) -> int:
+        return hash(self._native.to_json())
+
+    def __str__(self) -> str:
+        return str(self._native)
+
+    def __repr__(self) -> str:
+        return f"<Target: {self}>"
+
+
+def _native(source: Any) -> native.Target:
+    if isinstance(source, Target):
+        return source._native
+    if isinstance(source, str):
+        return native.Target.from_formula_or_file(source)
+    if _scipy.is_distribution(source):
+        return native.Target.from_formula_or_file(_scipy.formula(source))
+    if (mixture := find_mixture(source)) is not None:
+        return native.Target.from_mixture(mixture._native)
+    if callable(source):
+        raise ValueError(
+            "a Python callable cannot be certified, since its values at some points prove nothing about the others. "
+            "Give a formula such as 'exp(-x^2/2)', a mixture, or a frozen scipy.stats distribution"
+        )
+    raise ValueError(
+        f"a target is a formula, a mixture or a frozen scipy.stats distribution, not {type(source).__name__}"
+    )
+
+
+def find_mixture(source: Any, kernel: str | None = None) -> Mixture | None:
+    """The mixture that an object stands for. `kernel` serves where a table names none."""
+    if isinstance(source, Mixture):
+        return source
+    if isinstance(source, str | os.PathLike):
+        return Mixture.read(source, kernel=kernel)
+    if is_a(source, "pandas", "DataFrame"):
+        return Mixture.from_frame(source, kernel=kernel)
+    if is_a(source, "sklearn", "GaussianMixture"):
+        return Mixture.from_sklearn(source)
+    if is_a(source, "scipy", "multivariate_normal_frozen"):
+        return Mixture([1], [source.mean], covariances=[source.cov])
+    if is_a(source, "mixcert", "MixtureDensity") and not hasattr(source, "mixture_"):
+        raise ValueError("this MixtureDensity is not fitted: call its fit first")
+    held = getattr(source, "mixture", getattr(source, "mixture_", None))
+    return held if isinstance(held, Mixture) else None

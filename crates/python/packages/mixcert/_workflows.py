@@ -1,0 +1,167 @@
+"""The command's verbs, but for `estimate`."""
+
+import json
+from collections.abc import Mapping
+from typing import Any, Literal
+
+from _mixcert import native
+from mixcert._input import Constant, Number, Path, Support, options
+from mixcert._results import Audit, Certificate, Constants, Verification
+from mixcert._target import Target, find_mixture
+
+
+def approximate(
+    target: Any,
+    m: int | None = None,
+    *,
+    tol: Number | None = None,
+    p: Number = 2,
+    kernel: str | None = None,
+    support: Support | None = None,
+    method: Literal["fit", "greedy"] = "fit",
+    nu: Number | None = None,
+    scale: float | None = None,
+    max_scale: float | None = None,
+    symmetric: bool = False,
+    match_moments: bool = False,
+    form: Literal["scale", "axes", "covariance"] | None = None,
+    digits: int | None = None,
+    alpha: Constant | None = None,
+    width: float | None = None,
+    threads: int | None = None,
+) -> Certificate:
+    """Builds a mixture for a density, and proves its error.
+
+    Parameters
+    ----------
+    target
+        A formula, a frozen `scipy.stats` distribution or a mixture. It is divided by its mass.
+    m : int
+        The number of components. By default, the fewest found that meet `tol`.
+    tol, p, support, alpha, width, threads
+        As for `certify`.
+    kernel : str
+        gaussian (the default), laplace, logistic, cauchy, uniform, triangular, epanechnikov, biweight, triweight,
+        or a formula.
+    method : "fit" or "greedy"
+        A fit frees every weight, location and scale. The greedy is the construction behind Theorem 1.
+    nu : number, "paper" or "sharp"
+        The greedy's inverse scale. By default, the best for the paper's bound.
+    scale, max_scale : float
+        Fit with every scale equal to this, or at most this.
+    symmetric : bool
+        Fit a mixture that mirrors about the target's centre.
+    match_moments : bool
+        Fit a mixture with the target's mean and variance.
+    form : "scale", "axes" or "covariance"
+        In several dimensions, the most freedom of a spread. By default covariance for Gaussians, and else scale.
+    digits : int
+        Round to this many decimal places, with weights that sum to exactly 1, and certify the rounded numbers.
+    """
+    problem = options(tol=tol, p=p, kernel=kernel, alpha=alpha, width=width, threads=threads)
+    search = options(m=m, method=method, nu=nu, scale=scale, max_scale=max_scale, form=form, digits=digits)
+    search |= options(symmetric=bool(symmetric), match_moments=bool(match_moments))
+    target = Target(target, support)
+    return Certificate._of(native.approximate(target._native, problem | search), target)
+
+
+def certify(
+    mixture: Any,
+    target: Any,
+    *,
+    tol: Number | None = None,
+    p: Number = 2,
+    kernel: str | None = None,
+    support: Support | None = None,
+    alpha: Constant | None = None,
+    width: float | None = None,
+    threads: int | None = None,
+) -> Certificate:
+    """Proves the error of a mixture that you have.
+
+    Parameters
+    ----------
+    mixture
+        A `Mixture`, a result that has one, a file's path, a pandas frame with a table's columns, or a fitted
+        `GaussianMixture` or `MixtureDensity`.
+    target
+        A formula, a frozen `scipy.stats` distribution or a mixture. It is divided by its mass.
+    tol : number, "paper" or "sharp"
+        The error that is acceptable. It sets the result's `tolerance` and `outcome`.
+    p : number
+        The exponent of the norm, from 1 to inf.
+    kernel : str
+        The kernel of a table that names none. It is Gaussian by default.
+    support : pair, or one pair per axis
+        The interval (lo, hi) outside which the target is zero. An end is a number, a constant formula or None.
+    alpha : number or constant formula
+        The smoothness in Theorem 1, in (0, 2]. By default, the best that is proved.
+    width : float
+        The relative width of enclosures. By default it is 1e-6, or 1e-3 where they take cubature.
+    threads : int
+        By default, one per core. No result depends on it.
+    """
+    found = find_mixture(mixture, kernel)
+    if found is None:
+        raise ValueError(
+            f"a mixture is a Mixture, a path, a pandas frame or a fitted GaussianMixture, not {type(mixture).__name__}"
+        )
+    problem = options(tol=tol, p=p, kernel=kernel, alpha=alpha, width=width, threads=threads)
+    target = Target(target, support)
+    return Certificate._of(native.certify(found._native, target._native, problem), target, found)
+
+
+def constants(
+    target: Any,
+    m: int,
+    *,
+    p: Number = 2,
+    kernel: str | None = None,
+    support: Support | None = None,
+    alpha: Constant | None = None,
+    width: float | None = None,
+    threads: int | None = None,
+) -> Constants:
+    """Encloses the constants of Theorem 1, and the error that some mixture of `m` components is sure to reach.
+
+    The parameters are those of `approximate`, with 1 < p < inf.
+    """
+    problem = options(m=m, p=p, kernel=kernel, alpha=alpha, width=width, threads=threads)
+    target = Target(target, support)
+    return Constants._of(native.constants(target._native, problem), target=target)
+
+
+def audit(
+    target: Any,
+    m: int,
+    *,
+    bits: int = 256,
+    p: Number = 2,
+    kernel: str | None = None,
+    support: Support | None = None,
+    alpha: Constant | None = None,
+    width: float | None = None,
+    threads: int | None = None,
+) -> Audit:
+    """Walks the proof of Theorem 1 with `bits` of precision, and shows the slack of each step.
+
+    The other parameters are those of `constants`. The values are accurate but not rigorous.
+    """
+    problem = options(m=m, bits=bits, p=p, kernel=kernel, alpha=alpha, width=width, threads=threads)
+    target = Target(target, support)
+    return Audit._of(native.audit(target._native, problem), target=target)
+
+
+def verify(certificate: Certificate | Path | Mapping[str, Any], *, threads: int | None = None) -> Verification:
+    """Proves every claim of a certificate afresh, without the fast arithmetic.
+
+    It takes a `Certificate`, a file's path, or a certificate's JSON as text or as a dict. The result is true only
+    if every claim is proved.
+    """
+    if isinstance(certificate, Certificate):
+        certificate = certificate.to_json()
+    elif isinstance(certificate, Mapping):
+        certificate = json.dumps(dict(certificate))
+    if isinstance(certificate, str) and certificate.lstrip().startswith("{"):
+        return Verification._of(native.verify_json(certificate, options(threads=threads)))
+    return Verification._of(native.verify_file(certificate, options(threads=threads)))

@@ -1,0 +1,124 @@
+//! A mixture as Python holds it.
+
+use std::path::PathBuf;
+
+use mixcert::{Component, Kernel, Number, OutputFile, Spread, Spreads};
+use numpy::{PyArray1, PyReadonlyArrayDyn};
+use pyo3::prelude::*;
+
+use crate::options::Options;
+use crate::running::{invalid, raise, run};
+
+/// An array that the Python side has made contiguous by rows.
+pub type Input<'py> = PyReadonlyArrayDyn<'py, f64>;
+pub type Output<'py> = Bound<'py, PyArray1<f64>>;
+
+#[pyclass(frozen, module = "_mixcert.native")]
+pub struct Mixture(pub mixcert::Mixture);
+
+impl Mixture {
+    fn gather<'a, 'py, Numbers: IntoIterator<Item = &'a Number>>(
+        &'a self,
+        py: Python<'py>,
+        numbers: impl Fn(&'a Component) -> Numbers,
+    ) -> Output<'py> {
+        PyArray1::from_iter(py, self.0.components().iter().flat_map(numbers).map(|number| number.value()))
+    }
+}
+
+#[pymethods]
+impl Mixture {
+    #[new]
+    fn from_json(json: &str) -> PyResult<Self> {
+        serde_json::from_str(json).map(Self).map_err(invalid)
+    }
+
+    fn __getnewargs__(&self) -> (String,) {
+        (self.to_json(),)
+    }
+
+    #[staticmethod]
+    fn from_arrays(
+        py: Python,
+        weights: Input,
+        locations: Input,
+        spreads: Input,
+        measure: &str,
+        options: Options,
+    ) -> PyResult<Self> {
+        let spreads = match measure {
+            "scales" => Spreads::Scales(spreads.as_slice()?),
+            "variances" => Spreads::Variances(spreads.as_slice()?),
+            _ => Spreads::Covariances(spreads.as_slice()?),
+        };
+        let (weights, locations) = (weights.as_slice()?, locations.as_slice()?);
+        let kernel = options.get("kernel")?.unwrap_or(Kernel::GAUSSIAN);
+        run(py, Some(1), || mixcert::Mixture::from_arrays(kernel, weights, locations, spreads)).map(Self)
+    }
+
+    #[staticmethod]
+    fn parse(py: Python, text: &str, options: Options) -> PyResult<Self> {
+        let kernel = options.get("kernel")?;
+        run(py, None, || mixcert::Mixture::parse(text, kernel.as_ref())).map(Self)
+    }
+
+    #[staticmethod]
+    fn read(py: Python, path: PathBuf, options: Options) -> PyResult<Self> {
+        let kernel = options.get("kernel")?;
+        run(py, None, || mixcert::Mixture::read(path, kernel.as_ref())).map(Self)
+    }
+
+    fn kernel(&self) -> String {
+        self.0.kernel().to_string()
+    }
+
+    fn dimension(&self) -> usize {
+        self.0.dimension()
+    }
+
+    fn __len__(&self) -> usize {
+        self.0.components().len()
+    }
+
+    fn weights<'py>(&self, py: Python<'py>) -> Output<'py> {
+        self.gather(py, |component| [&component.weight])
+    }
+
+    fn locations<'py>(&self, py: Python<'py>) -> Output<'py> {
+        self.gather(py, |component| &component.location)
+    }
+
+    /// The spreads by rows, and how many axes each has: 0 for a scale, 1 for a list and 2 for a matrix.
+    fn spreads<'py>(&self, py: Python<'py>) -> (Output<'py>, usize) {
+        let values = self.gather(py, |component| {
+            let (list, rows): (&[Number], &[Vec<Number>]) = match &component.spread {
+                Spread::Scale(scale) => (std::slice::from_ref(scale), &[]),
+                Spread::Axes(scales) => (scales, &[]),
+                Spread::Covariance(rows) => (&[], rows),
+            };
+            list.iter().chain(rows.iter().flatten())
+        });
+        let rank = match self.0.components()[0].spread {
+            Spread::Scale(_) => 0,
+            Spread::Axes(_) => 1,
+            Spread::Covariance(_) => 2,
+        };
+        (values, rank)
+    }
+
+    fn to_csv(&self) -> String {
+        self.0.to_csv()
+    }
+
+    fn to_json(&self) -> String {
+        self.0.to_json()
+    }
+
+    fn to_svg(&self, py: Python) -> PyResult<String> {
+        run(py, None, || mixcert_figures::mixture_svg(&self.0))
+    }
+
+    fn save(&self, path: PathBuf) -> PyResult<()> {
+        OutputFile::new(path).and_then(|file| self.0.save(&file)).map_err(raise)
+    }
+}

@@ -1,0 +1,76 @@
+//! Options, which arrive as the text that the command would get.
+
+use std::collections::HashMap;
+use std::fmt::Display;
+use std::str::FromStr;
+
+use mixcert::{Estimation, Problem, Search};
+use pyo3::prelude::*;
+
+use crate::running::invalid;
+use crate::target::Target;
+
+#[derive(FromPyObject)]
+pub struct Options(HashMap<String, String>);
+
+impl Options {
+    pub fn get<T: FromStr<Err: Display>>(&self, name: &str) -> PyResult<Option<T>> {
+        let parse = |text: &String| {
+            text.parse().map_err(|error| invalid(format!("invalid value '{text}' for {name}: {error}")))
+        };
+        self.0.get(name).map(parse).transpose()
+    }
+
+    pub fn count<T: FromStr<Err: Display>>(&self, name: &str) -> PyResult<Option<T>> {
+        self.get(name).map_err(|_| {
+            invalid(format!(
+                "invalid value '{}' for {name}: it is not a count within the limits",
+                self.0[name]
+            ))
+        })
+    }
+
+    pub fn m(&self) -> PyResult<usize> {
+        self.count("m")?.ok_or_else(|| invalid("give the number of components m"))
+    }
+
+    pub fn threads(&self) -> PyResult<Option<usize>> {
+        self.count("threads")
+    }
+
+    pub fn problem(&self, target: &Target) -> PyResult<Problem> {
+        let mut problem = Problem::new(target.0.clone());
+        problem.p = self.get("p")?.unwrap_or(problem.p);
+        problem.kernel = self.get("kernel")?;
+        problem.alpha = self.get("alpha")?;
+        problem.width = self.get("width")?;
+        problem.tolerance = self.get("tol")?;
+        Ok(problem)
+    }
+
+    pub fn search(&self) -> PyResult<Search> {
+        let mut search = Search::default();
+        search.components = self.count("m")?;
+        search.method = self.get("method")?.unwrap_or_default();
+        search.nu = self.get("nu")?;
+        search.scale = self.get("scale")?;
+        search.max_scale = self.get("max_scale")?;
+        search.symmetric = self.get("symmetric")?.unwrap_or_default();
+        search.match_moments = self.get("match_moments")?.unwrap_or_default();
+        search.form = self.get("form")?;
+        search.digits = self.count("digits")?;
+        Ok(search)
+    }
+
+    pub fn estimation(&self, support: Vec<String>) -> PyResult<Estimation> {
+        let mut estimation = Estimation::default();
+        estimation.method = self.get("method")?;
+        estimation.components = self.count("m")?;
+        estimation.scale = self.get("scale")?;
+        estimation.kernel = self.get("kernel")?;
+        estimation.alpha = self.get("alpha")?;
+        estimation.k2 = self.get("k2")?;
+        estimation.support = support;
+        Ok(estimation)
+    }
+}

@@ -1,0 +1,48 @@
+//! A target as Python holds it.
+
+use pyo3::prelude::*;
+
+use crate::mixture::Mixture;
+use crate::running::{invalid, raise, run};
+
+#[pyclass(frozen, module = "_mixcert.native")]
+pub struct Target(pub mixcert::Target);
+
+#[pymethods]
+impl Target {
+    #[new]
+    fn from_json(json: &str) -> PyResult<Self> {
+        serde_json::from_str(json).map(Self).map_err(invalid)
+    }
+
+    fn __getnewargs__(&self) -> PyResult<(String,)> {
+        Ok((self.to_json()?,))
+    }
+
+    #[staticmethod]
+    fn from_formula_or_file(py: Python, text: &str) -> PyResult<Self> {
+        // A formula alone is not worth starting threads for.
+        text.parse().or_else(|_| run(py, None, || mixcert::Target::from_formula_or_file(text))).map(Self)
+    }
+
+    #[staticmethod]
+    fn from_mixture(mixture: &Mixture) -> Self {
+        Self(mixture.0.clone().into())
+    }
+
+    fn on(&self, range: &str) -> PyResult<Self> {
+        self.0.clone().on(range).map(Self).map_err(raise)
+    }
+
+    fn dimension(&self) -> usize {
+        self.0.dimension()
+    }
+
+    fn to_json(&self) -> PyResult<String> {
+        serde_json::to_string(&self.0).map_err(invalid)
+    }
+
+    fn __str__(&self) -> String {
+        self.0.to_string()
+    }
+}

@@ -1,0 +1,93 @@
+"""Arrays, frames and files give one estimate."""
+
+import json
+import pickle
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from mixcert import Mixture, certify, estimate
+from support import assert_holds_its_json
+
+TRUTH = Mixture([0.7, 0.3], [0, 3], [1, 0.3])
+X = TRUTH.sample(400, seed=1)
+COUNTS = np.random.default_rng(2).integers(0, 4, X.size)
+
+
+@pytest.fixture
+def frame():
+    table = pd.DataFrame({"id": [f"row{row}" for row in range(X.size)], "x": X, "y": X[::-1] + X, "count": COUNTS})
+    table = table.astype({"count": "Int64"})
+    table.loc[3, "x"], table.loc[5, "count"] = np.nan, pd.NA
+    table.to_csv("data.csv", index=False)
+    return table
+
+
+@pytest.mark.parametrize(
+    ("flags", "options"),
+    [
+        ("--column x", {"column": "x"}),
+        ("--column x --weights count -m 2", {"column": ["x"], "weights": "count", "m": 2}),
+        ("--column x --support 0,inf --scale 0.5", {"column": "x", "support": (0, None), "scale": 0.5}),
+        ("--column x --kernel triangular", {"column": "x", "kernel": "triangular"}),
+        ("--column x --method paper --alpha 1 --k2 0.6", {"column": "x", "method": "paper", "alpha": 1, "k2": 0.6}),
+        ("--weights count", {"weights": "count"}),
+        ("--column y --column x", {"column": ["y", "x"]}),
+    ],
+)
+def test_a_frame_and_its_file_match_the_command(flags, options, frame, command):
+    result = estimate(frame, **options)
+    copied = pickle.loads(pickle.dumps(result))
+    assert result == copied == estimate(Path("data.csv"), **options)
+    assert repr(result) == command(f"estimate data.csv {flags} -o theirs.json --plot theirs.svg").stdout.rstrip()
+    copied.save("ours.json")
+    assert Path("ours.json").read_text() == Path("theirs.json").read_text()
+    assert result._repr_svg_() == Path("theirs.svg").read_text()
+    assert copied._repr_svg_() == result.mixture._repr_svg_()
+    assert_holds_its_json(result)
+
+
+def test_every_form_of_a_column_gives_one_estimate():
+    expected = estimate(X).mixture
+    masked = np.ma.masked_equal(np.append(X, -999), -999)
+    for same in (X.tolist(), X[:, None], X[::-1], pd.Series(X), pd.DataFrame(X), masked):
+        assert estimate(same).mixture == expected
+    assert estimate(masked).data.dropped == 1
+    assert certify(expected, TRUTH).error.hi < 0.08
+
+
+def test_weights_may_be_an_array_or_a_series():
+    expected = estimate(np.repeat(X, COUNTS))
+    for result in (estimate(X, weights=COUNTS), estimate(pd.Series(X), weights=pd.Series(COUNTS))):
+        assert (result.mixture, result.data.n) == (expected.mixture, COUNTS.sum())
+
+
+def test_a_saved_estimate_is_read_as_its_mixture():
+    result = estimate(X)
+    result.save("estimate.csv")
+    assert Mixture.read("estimate.csv") == Mixture.parse(result.to_json()) == result.mixture
+    assert json.loads(result.to_json())["data"]["n"] == X.size
+
+
+@pytest.mark.parametrize(
+    ("message", "call"),
+    [
+        ("no columns named 'z'", lambda frame: estimate(frame, column="z")),
+        ("2 columns named 'x'", lambda frame: estimate(frame[["x", "x"]])),
+        ("'id' is not numeric", lambda frame: estimate(frame, column="x", weights="id")),
+        ("no numeric column", lambda frame: estimate(frame["id"])),
+        ("another index", lambda frame: estimate(frame["x"], weights=frame["count"][::-1])),
+        ("no named columns", lambda frame: estimate(X, column="x")),
+        ("one of its columns", lambda frame: estimate("data.csv", weights=COUNTS)),
+        ("weights must have the shape", lambda frame: estimate(X, weights=COUNTS[1:])),
+        ("data must have the shape", lambda frame: estimate(np.zeros((2, 2, 2)))),
+        ("real numbers", lambda frame: estimate(np.arange(5).astype("datetime64[D]"))),
+        ("observation 4", lambda frame: estimate(frame["x"].to_numpy())),
+        ("observations", lambda frame: estimate([])),
+    ],
+)
+def test_what_is_refused(message, call, frame):
+    with pytest.raises(ValueError, match=message):
+        call(frame)

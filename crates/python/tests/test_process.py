@@ -1,0 +1,119 @@
+"""Signals, threads, forks, and what is imported."""
+
+import signal
+import subprocess
+import sys
+import textwrap
+import time
+from importlib import metadata
+
+import pytest
+
+import mixcert
+from support import COMMAND, run_python
+
+# Each of these takes minutes or more.
+ENDLESS = [
+    "mixcert.audit('dlogis(x)', 256, bits=2048)",
+    "mixcert.approximate('dnorm(x1)*dnorm(x2,x1^2,1)*dlogis(x3)', 128, width=1e-9, p=1)",
+    "mixcert.Mixture(np.ones(10**5), np.arange(10**5), 1e4).cdf(np.zeros(10**6))",
+    "mixcert.Mixture(np.ones(10**5), np.arange(10**5), 1e4).log_pdf(np.zeros(10**7))",
+    "mixcert.Mixture(np.ones(10**5), np.zeros((10**5, 2)), 1).pdf(np.zeros((10**7, 2)))",
+]
+
+
+@pytest.mark.parametrize("call", ENDLESS)
+def test_a_long_call_frees_the_gil_and_stops_on_ctrl_c(call):
+    """The signal comes from a Python thread, which can run only if the GIL is free."""
+    code = f"""
+        import signal, threading
+        import mixcert, numpy as np
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        signal.alarm(30)
+        threading.Timer(0.4, signal.raise_signal, [signal.SIGINT]).start()
+        try:
+            {call}
+        except KeyboardInterrupt:
+            print(mixcert.approximate('dlogis(x)', 2).outcome)
+    """
+    assert run_python(textwrap.dedent(code)) == "done\n"
+
+
+def test_a_forked_child_can_work():
+    code = """
+        import multiprocessing, signal
+        import mixcert, numpy as np
+
+        def work():
+            signal.alarm(60)
+            certificate = mixcert.approximate('dlogis(x)', 3)
+            odd = mixcert.Mixture.parse('weight,mean,sd\\n1,0,1', kernel='exp(-x^4)')
+            plane = mixcert.Mixture([1], [[0, 0]], 1)
+            sizes = [4**power for power in range(11)]
+            sums = [odd.pdf(odd.sample(size, 1)).sum() + plane.log_pdf(np.ones((size, 2))).sum() for size in sizes]
+            sums += [odd.quantile(odd.cdf(np.zeros(size))).sum() for size in sizes[:8]]
+            found = mixcert.estimate(odd.sample(500, 1))
+            return certificate, mixcert.verify(certificate), found, found.to_svg(), certificate.emit('r'), sums
+
+        here = work()
+        with multiprocessing.get_context('fork').Pool(1) as pool:
+            print(pool.apply_async(work).get(50) == here)
+    """
+    assert run_python(textwrap.dedent(code)) == "True\n"
+
+
+def test_only_numpy_is_needed():
+    code = """
+        import sys
+        sys.modules.update(scipy=None, sklearn=None, pandas=None)
+        from mixcert import *
+        import mixcert
+        print(certify(estimate(approximate('dlogis(x)', 2).mixture.sample(99, 1)), 'dlogis(x)').outcome)
+        try:
+            mixcert.MixtureDensity
+        except ImportError as error:
+            print(error)
+    """
+    assert run_python(textwrap.dedent(code)).startswith("done\nmixcert.MixtureDensity needs scikit-learn")
+
+
+def test_nothing_heavy_is_imported_early():
+    assert run_python("import sys, mixcert; print({'scipy', 'sklearn', 'pandas'} & {*sys.modules})") == "set()\n"
+    started = subprocess.run([sys.executable, "-X", "importtime", COMMAND, "--version"], capture_output=True, text=True)
+    assert started.stdout == f"mixcert {mixcert.__version__}\n"
+    assert "_mixcert.native" in started.stderr and "numpy" not in started.stderr
+
+
+def test_the_module_is_the_command_too():
+    assert subprocess.run([sys.executable, "-m", "mixcert", "verify"], capture_output=True).returncode == 2
+
+
+def test_the_command_dies_on_ctrl_c():
+    line = [COMMAND, "audit", "--target", "dlogis(x)", "-m", "256", "--bits", "2048"]
+    with subprocess.Popen(line, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as process:
+        time.sleep(1)
+        process.send_signal(signal.SIGINT)
+        try:
+            assert process.wait(20) == -signal.SIGINT
+        finally:
+            process.kill()
+
+
+def test_an_old_cpu_is_refused_before_the_extension_loads():
+    code = """
+        import ctypes, sys, types
+        ctypes.CDLL = lambda path: types.SimpleNamespace(has_needed_instructions=lambda: 0)
+        import _mixcert
+        try:
+            import mixcert
+        except ImportError as error:
+            print('AVX2' in str(error), _mixcert.main(), '_mixcert.native' in sys.modules)
+    """
+    assert run_python(textwrap.dedent(code)) == "True 2 False\n"
+
+
+def test_the_wheel_states_its_licences_and_its_types():
+    wheel = metadata.distribution("mixcert")
+    assert wheel.metadata["License-Expression"] == "MIT AND LGPL-3.0-or-later"
+    assert {"LICENSE", "NOTICE", "py.typed", "native.pyi"} <= {file.name for file in wheel.files}
+    assert "-abi3-" in wheel.read_text("WHEEL")
