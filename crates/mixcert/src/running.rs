@@ -52,6 +52,8 @@ impl Stop {
         let pool = rayon::ThreadPoolBuilder::new()
             .num_threads(threads.unwrap_or(0))
             .start_handler(move |_| signal.bind_thread())
+            // MPFR's constants are cached per thread, and would outlive it.
+            .exit_handler(|_| rug::float::free_cache(rug::float::FreeCache::Local))
             .build()
             .map_err(|error| Error::input(error).at("cannot start the threads"))?;
         StopSignal::catch(|| pool.install(work)).unwrap_or(Err(Error::Stopped))
