@@ -5,7 +5,7 @@ use insta::assert_snapshot;
 use crate::Folder;
 
 /// What each run says on standard error, without the hint that clap appends.
-fn messages(folder: &Folder, runs: impl IntoIterator<Item = String>) -> String {
+pub fn messages(folder: &Folder, runs: impl IntoIterator<Item = String>) -> String {
     let message = |arguments: String| {
         let run = folder.run(&arguments);
         assert_eq!((run.status, run.stdout.as_str()), (2, ""), "{arguments}");
@@ -88,4 +88,32 @@ fn options() {
         "approximate -m 4 --match-moments",
     ];
     assert_snapshot!(messages(&Folder::new(), runs.map(|run| format!("{run} --target dcauchy(x)"))));
+}
+
+#[test]
+fn data() {
+    let folder = Folder::new();
+    let files = [
+        ("empty.csv", ""),
+        ("constant.csv", "x\n1\n1\n1\n"),
+        ("words.csv", "x\nred\ngreen\n"),
+        ("infinite.csv", "x\n1\ninf\n2\n"),
+        ("counts.csv", "x,n\n1,2\n2,-1\n3,1\n"),
+    ];
+    files.iter().for_each(|(name, text)| folder.write(name, text));
+    let runs = [
+        "empty.csv",
+        "constant.csv",
+        "words.csv",
+        "infinite.csv",
+        "counts.csv --weights n",
+        "counts.csv --column y",
+    ];
+    assert_snapshot!(messages(&folder, runs.map(|run| format!("estimate {run}"))));
+}
+
+#[test]
+fn the_hosted_command_returns_from_help_and_from_a_usage_error() {
+    let status = |argument: &str| mixcert_cli::run(["host", argument].map(Into::into));
+    assert_eq!(["--version", "--no-such-option"].map(status), [0, 2]);
 }

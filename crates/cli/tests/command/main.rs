@@ -3,6 +3,7 @@
 mod bad_input;
 mod estimate;
 mod outputs;
+mod plots;
 mod reports;
 
 use std::path::{Path, PathBuf};

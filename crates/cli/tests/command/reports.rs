@@ -75,3 +75,40 @@ fn emitted_code() {
         .map(|language| folder.output(&format!("certify two.csv --target dnorm(x) --emit {language}"), 0));
     assert_snapshot!(rounded(&code.join("\n")));
 }
+
+#[test]
+fn estimate() {
+    let folder = Folder::new();
+    // Quantiles of the Gumbel distribution, which has no symmetry to make ties.
+    let values = (1..=60).map(|index| format!("{:.3}\n", -(61.0 / f64::from(index)).ln().ln()));
+    folder.write("data.csv", &format!("x\nNA\n{}", values.collect::<String>()));
+    let reports =
+        ["--support 0,inf", "--method one-scale", "--method paper --alpha 1 --k2 0.35"].map(|options| {
+            let arguments = format!("estimate data.csv {options}");
+            format!("$ mixcert {arguments}\n{}", rounded(&folder.output(&arguments, 0)))
+        });
+    assert_snapshot!(reports.join("\n"));
+}
+
+#[test]
+fn constants_across_p_and_smoothness() {
+    let (folder, mut table) = (Folder::new(), String::new());
+    for (target, p) in [
+        ("dnorm(x)", 1.5),
+        ("dnorm(x)", 2.0),
+        ("dlaplace(x)", 4.0),
+        ("dunif(x)", 1.25),
+        ("dnorm(x1)*dnorm(x2)", 3.0),
+    ] {
+        let json = folder.output(&format!("constants --target {target} -m 64 -p {p} --json"), 0);
+        let json: serde_json::Value = serde_json::from_str(&json).unwrap();
+        for variant in ["paper", "sharp"] {
+            table += &format!("{target} at p = {p}, {variant}: alpha {}", json[variant]["alpha_formula"]);
+            for name in ["K1", "K2", "kernel_norm", "C_p", "K", "nu", "bound"] {
+                table += &format!(", {name} {:.4}", json[variant][name]["hi"].as_f64().unwrap());
+            }
+            table += "\n";
+        }
+    }
+    assert_snapshot!(table);
+}

@@ -34,7 +34,7 @@ impl Axis {
     /// A logarithmic axis that holds the positive values, with a margin.
     pub fn logarithmic(name: &str, values: impl IntoIterator<Item = f64>) -> Self {
         let [lo, hi] = crate::hull(values.into_iter().map(f64::log10));
-        let margin = 0.05 * (hi - lo);
+        let margin = 0.06 * (hi - lo);
         Self { scale: Scale::Logarithmic, ..Self::linear(name, [lo - margin, hi + margin]) }
     }
 

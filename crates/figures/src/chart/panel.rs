@@ -89,7 +89,8 @@ impl Panel {
         }
         if !self.x.is_hidden() {
             // A label that overhangs the frame could run into the next panel's.
-            let room = |value: f64| across(value).min(width - across(value)) + 3.0;
+            let left_room = if self.y.is_hidden() { 2.5 } else { 15.0 };
+            let room = |value: f64| (across(value) + left_room).min(width - across(value) + 5.0);
             for (value, text) in
                 columns.ticks.iter().filter(|(value, text)| width_of(text) / 2.0 <= room(*value))
             {

@@ -1,6 +1,5 @@
 //! Labels. No font is read, so widths are those of the widest common sans-serif.
 
-use svg::Node;
 use svg::node::Blob;
 use svg::node::element::{TSpan, Text};
 
@@ -35,23 +34,23 @@ pub fn printable(text: &str) -> String {
 /// One line of text, with its baseline at `y`.
 pub fn label(text: &str, [x, y]: Point, anchor: &str) -> Text {
     let characters: Vec<(char, f64)> = printable(text).chars().map(set).collect();
-    let (mut label, mut level) = (Text::new(""), 0.0);
+    // The runs are joined here, since as children each would get a line, which shows as a space.
+    let (mut markup, mut level) = (String::new(), 0.0);
     for run in characters.chunk_by(|a, b| a.1 == b.1) {
         let (text, shift): (String, f64) = (run.iter().map(|pair| pair.0).collect(), run[0].1);
-        if shift == level {
-            label.append(svg::node::Text::new(text));
+        markup += &if shift == level {
+            svg::node::Text::new(text).to_string()
         } else {
             let size = if shift == 0.0 { SIZE } else { 0.75 * SIZE };
-            // As an element, the span would get a line of its own, which shows as a space.
-            // Some renderers also drop a plain space at its start.
+            // Some renderers drop a plain space at the start of a span.
             let text = text.strip_prefix(' ').map_or(text.clone(), |rest| format!("\u{a0}{rest}"));
-            label.append(Blob::new(
-                TSpan::new(text).set("dy", shift - level).set("font-size", size).to_string(),
-            ));
-        }
+            TSpan::new(text).set("dy", shift - level).set("font-size", size).to_string()
+        };
         level = shift;
     }
-    label.set("x", rounded(x)).set("y", rounded(y)).set("text-anchor", anchor)
+    let mut label = Text::new("").set("x", rounded(x)).set("y", rounded(y)).set("text-anchor", anchor);
+    *label.get_children_mut() = vec![Blob::new(markup).into()];
+    label
 }
 
 pub fn width_of(text: &str) -> f64 {

@@ -29,9 +29,10 @@ pub fn figure(size: Size) -> Result<Figure> {
     let cases: Vec<_> = DIMENSIONS.into_iter().flat_map(|d| TARGETS.map(|target| (d, target))).collect();
     let rows = gather(&cases, |&(d, [smoothness, density, alpha])| {
         let factors: Vec<String> = (1..=d).map(|axis| format!("{density}(x{axis})")).collect();
-        let greedy = size.pick(&[1, 4, 16, 64, 256, 1024][..], &[1, 4]);
+        let greedy: Vec<usize> =
+            (0..size.pick(if d == 1 { 9 } else { 6 }, 2)).map(|power| 4usize.pow(power)).collect();
         let fit = size.pick(&[1, 2, 4, 8][..], if d == 1 { &[1, 2] } else { &[] });
-        let values = measure(&problem(&factors.join("*"), 2.0, alpha)?, greedy, fit)?;
+        let values = measure(&problem(&factors.join("*"), 2.0, alpha)?, &greedy, fit)?;
         let rows = values.chunk_by(|a, b| a.0 == b.0).flat_map(|values| {
             let last = values.iter().rev().take(SLOPE_POINTS);
             let slope =
@@ -59,20 +60,17 @@ fn slope(points: &[Point]) -> f64 {
 }
 
 fn sheet(rows: &[Row]) -> Sheet {
-    let x = Axis::logarithmic("components m", rows.iter().map(|row| row.m as f64));
     let panel = |d: usize, smoothness: &'static str| {
         let beside = || rows.iter().filter(move |row| row.d == d && row.smoothness == smoothness);
         let own = |series: Series| beside().filter(move |row| row.series == series);
+        let x = Axis::logarithmic("components m", beside().map(|row| row.m as f64));
         let y = Axis::logarithmic("certified L² error", beside().map(|row| row.hi));
         let mark = |series: Series| Mark::new(series.style(), own(series).map(|row| [row.m as f64, row.hi]));
         let entry = |series: Series| {
             own(series).next().map(|row| (format!("{:.3}", row.slope).replace('-', "−"), series.style()))
         };
         let key = Series::ALL.into_iter().filter_map(entry).collect();
-        Panel {
-            key,
-            ..Panel::new(&format!("{smoothness}, d = {d}"), x.clone(), y, Series::ALL.map(mark).into())
-        }
+        Panel { key, ..Panel::new(&format!("{smoothness}, d = {d}"), x, y, Series::ALL.map(mark).into()) }
     };
     Sheet {
         title: "Measured and proved rates, by smoothness and dimension".into(),

@@ -32,8 +32,7 @@ struct Row {
 }
 
 pub fn figure(size: Size) -> Result<Figure> {
-    let (sizes, samples) =
-        size.pick((&[100, 300, 1000, 3000, 10_000, 30_000, 100_000][..], 16), (&[100, 400], 2));
+    let (sizes, samples) = size.pick((&[100, 300, 1000, 3000, 10_000, 30_000][..], 16), (&[100, 400], 2));
     let rows = gather(&TARGETS, |&(target, table)| {
         let truth = Mixture::parse(table, None)?;
         let mut problem = Problem::new(truth.clone().into());

@@ -6,7 +6,7 @@ use super::line::{Trace, notes_on, residual_panel, stacked};
 use super::observations::{Bins, Observations};
 use super::scene::Scene;
 use super::windows::Window;
-use super::{COMPONENT, MAX_AXES, MIXTURE, RESIDUAL, axes_left_out, left_out};
+use super::{COMPONENT, MAX_AXES, MIXTURE, RESIDUAL, axes_left_out, sample_left_out};
 use crate::chart::{GREY, LIGHT, Line, Mark, Panel, Point, Sheet, Style};
 use crate::{Result, hull, padded};
 
@@ -18,7 +18,7 @@ pub fn sheet(scene: &Scene, data: &Observations) -> Sheet {
     let windows = trace.skyline().windows();
     let outside = data.rows().filter(|(row, _)| !windows.iter().any(|window| window.holds(row[0])));
     let mut notes = notes_on(&windows);
-    notes.extend(left_out(outside.map(|(_, share)| share).sum(), "the sample"));
+    notes.extend(sample_left_out(outside.map(|(_, share)| share).sum()));
     assembled(scene, windows.iter().map(|window| panels(scene, &trace, window, data, 0)).collect(), notes)
 }
 

@@ -2,7 +2,10 @@
 
 use super::scene::{Scene, location};
 use super::windows::{Skyline, Window};
-use super::{COMPONENT, MAX_AXES, MAX_VIEWS, MIXTURE, RESIDUAL, TARGET, axes_left_out, left_out, quantile};
+use super::{
+    COMPONENT, MAX_AXES, MAX_VIEWS, MIXTURE, RESIDUAL, ROUNDING, TARGET, axes_left_out, mass_left_out,
+    quantile,
+};
 use crate::chart::{Axis, GREY, Key, Line, Mark, Panel, Point, Sheet, Style, number};
 use crate::{evenly, hull, padded};
 
@@ -91,7 +94,7 @@ impl<'a> Trace<'a> {
         let area = [[lo, -reach], [lo, first]].into_iter().chain(rows.iter().map(|[x, y, _]| [*x, *y]));
         let backdrop = vec![Mark::new(TARGET, area.chain([[hi, last], [hi, -reach]]))];
         let shown = rows.iter().filter(|[x, target, mixture]| window.shows(*x, target.max(*mixture)));
-        let range = hull(shown.map(|[_, target, mixture]| mixture - target));
+        let range = hull(shown.flat_map(|[_, target, mixture]| [mixture - target, ROUNDING * target]));
         let residual = Mark::new(RESIDUAL, rows.iter().map(|[x, target, mixture]| [*x, mixture - target]));
         let lower = residual_panel(window, name, range, vec![residual]);
         (self.densities(window, &rows, name, (backdrop, reach)), Some(lower))
@@ -141,10 +144,7 @@ pub fn sheet(scene: &Scene) -> Sheet {
     let trace = Trace::of_line(scene);
     let windows = trace.skyline().windows();
     let mut notes = notes_on(&windows);
-    notes.extend(left_out(
-        Skyline::new(&trace.xs, trace.values[0].clone()).mass_outside(&windows),
-        "the mass",
-    ));
+    notes.extend(mass_left_out(Skyline::new(&trace.xs, trace.values[0].clone()).mass_outside(&windows)));
     assembled(scene, windows.iter().map(|window| trace.panels(window, "x")).collect(), notes)
 }
 

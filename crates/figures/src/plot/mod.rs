@@ -7,6 +7,8 @@ mod line;
 mod observations;
 mod plane;
 mod scene;
+#[cfg(test)]
+mod tests;
 mod windows;
 
 use mixcert::{Certificate, Data, Error, Estimate, Mixture, Target};
@@ -27,6 +29,8 @@ const MAX_VIEWS: usize = 3;
 const MAX_AXES: usize = 6;
 /// A view reaches out to where the density is this share of its typical height.
 const FAINT: f64 = 1.0 / 200.0;
+/// A residual below this share of the density is only rounding.
+const ROUNDING: f64 = 1e-12;
 
 /// Draws the target, the mixture, its components and the residual.
 ///
@@ -90,9 +94,13 @@ fn described(mixture: &Mixture) -> String {
     format!("{m} {} {noun}", shortened(&mixture.kernel().to_string(), 150.0))
 }
 
-/// Says how much of something the views leave out, unless that is next to nothing.
-fn left_out(share: f64, of: &str) -> Option<String> {
-    (share >= 0.005).then(|| format!("About {}% of {of} is out of view.", number(100.0 * share, 2)))
+fn sample_left_out(share: f64) -> Option<String> {
+    (share > 0.0).then(|| format!("{}% of the sample is out of view.", number(100.0 * share, 2)))
+}
+
+/// Every tail leaves out a little, which is not worth a note.
+fn mass_left_out(share: f64) -> Option<String> {
+    (share >= 0.005).then(|| format!("About {}% of the mass is out of view.", number(100.0 * share, 2)))
 }
 
 fn axes_left_out(dimension: usize) -> Option<String> {

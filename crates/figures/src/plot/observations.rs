@@ -26,6 +26,7 @@ pub struct Bins {
 impl<'a> Observations<'a> {
     pub fn new(data: &'a Data) -> Self {
         let name = |axis: usize| match data.source().columns.get(axis) {
+            Some(number) if number.parse::<usize>().is_ok() => format!("column {number}"),
             Some(name) => name.clone(),
             None if data.dimension() == 1 => "x".into(),
             None => format!("x{}", axis + 1),

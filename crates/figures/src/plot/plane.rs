@@ -8,7 +8,7 @@ use super::contours::Frame;
 use super::frames::{View, views};
 use super::observations::{Bins, Observations};
 use super::scene::{Scene, location};
-use super::{COMPONENT, left_out, quantile, thinned};
+use super::{COMPONENT, ROUNDING, mass_left_out, quantile, sample_left_out, thinned};
 use crate::chart::{
     Axis, BLACK, BLUE, GREY, Key, LIGHT, Line, Mark, Marker, Panel, Point, Sheet, Style, VERMILION, number,
 };
@@ -52,11 +52,10 @@ pub fn sheet(scene: &Scene, data: Option<&Observations>) -> Sheet {
                 .into(),
         );
     }
-    notes
-        .extend((views.len() > 1).then(|| {
-            "Each row has its own scales, and a black outline marks where another row lies.".into()
-        }));
-    notes.extend(left_out(outside, if data.is_some() { "the sample" } else { "the mass" }));
+    notes.extend(
+        (views.len() > 1).then(|| "Each row has its own scales. A black outline marks a close-up.".into()),
+    );
+    notes.extend(if data.is_some() { sample_left_out(outside) } else { mass_left_out(outside) });
     let height = if data.is_some() || scene.target.is_some() { 135.0 } else { 200.0 };
     let rows = views.iter().map(|view| (height, row(scene, view, &views, data))).collect();
     Sheet { key, rows, notes, ..Sheet::default() }
@@ -167,8 +166,8 @@ fn residual(View { grid, values: [target, mixture], .. }: &View, ceiling: f64) -
         .zip(target)
         .filter(|(_, target)| **target <= ceiling)
         .map(|(residual, _)| residual.abs());
-    // Below this, a residual is the rounding of the two densities.
-    let largest = hull(sizes)[1].max(1e-12 * hull(target.iter().copied())[1]).max(1e-300);
+
+    let largest = hull(sizes)[1].max(ROUNDING * hull(target.iter().copied())[1]).max(1e-300);
     let sizes = [0.07, 0.25, 0.65].map(|share| rounded_down(share * largest, 1));
     shaded(sizes, |sign, size| grid.curves(&residuals(sign).collect::<Vec<_>>(), size))
 }

@@ -71,8 +71,8 @@ impl<'a> Scene<'a> {
             self.components.iter().flat_map(|(component, _)| location(component)).collect();
         let own = self.components.iter().flat_map(|(_, curve)| curve.at(&centres));
         let ratio = hull(self.sum.at(&centres))[1] / hull(own)[1];
-        if (20.0..1e12).contains(&ratio) {
-            self.magnification = 10f64.powf((ratio / 2.0).log10().floor());
+        if (50.0..1e12).contains(&ratio) {
+            self.magnification = 10f64.powf((ratio / 4.0).log10().floor());
             self.components.iter_mut().for_each(|(_, curve)| curve.weight *= self.magnification);
         }
         self

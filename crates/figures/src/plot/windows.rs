@@ -109,7 +109,9 @@ impl<'a> Skyline<'a> {
 
     /// The stretch that holds most of the chosen points' mass, and its neighbours while they stay legible.
     fn around(&self, chosen: &[usize]) -> Window {
-        let least = FAINT * self.typical_height(chosen.iter().copied());
+        // Half of a very heavy tail's mass is spread too thinly to set the scale.
+        let pairs = chosen.iter().map(|index| (self.heights[*index], self.masses[*index]));
+        let least = FAINT * self.typical_height(chosen.iter().copied()).max(0.6 * quantile(pairs, 0.75));
         let share = |run: &Run| self.mass(run.clone().filter(|index| chosen.binary_search(index).is_ok()));
         let mut runs: Vec<(f64, [f64; 2])> = self
             .runs(|index| self.heights[index] >= least)
@@ -118,7 +120,9 @@ impl<'a> Skyline<'a> {
             .collect();
         runs.sort_by(|a, b| b.0.total_cmp(&a.0));
         let everything = hull(runs.iter().flat_map(|run| run.1));
-        let Some(&(mut mass, mut ends)) = runs.first() else { return self.window([-1.0, 1.0]) };
+        let Some(&(mut mass, mut ends)) = runs.first() else {
+            return Window { ends: [-1.0, 1.0], ceiling: None };
+        };
         let (length, mut filled) = (|[lo, hi]: [f64; 2]| hi - lo, ends[1] - ends[0]);
         let joined = |ends: [f64; 2], other: [f64; 2]| hull(ends.into_iter().chain(other));
         runs.remove(0);
@@ -131,7 +135,7 @@ impl<'a> Skyline<'a> {
         }
         // A comb of many narrow peaks is better seen whole than one tooth at a time.
         let is_comb = mass < self.mass(chosen.iter().copied()) / (MAX_VIEWS + 1) as f64;
-        self.window(padded(if is_comb { everything } else { ends }, 0.06))
+        self.window(padded(if is_comb { everything } else { ends }, 0.06), chosen.iter().copied())
     }
 
     /// The upper part of the heaviest peak that no window holds, if it is heavy or high enough to matter.
@@ -165,14 +169,17 @@ impl<'a> Skyline<'a> {
         };
         let runs = self.runs(is_cut).into_iter().filter(|run| self.mass(run.clone()) > 1e-6);
         let run = runs.max_by(|a, b| self.mass(a.clone()).total_cmp(&self.mass(b.clone())))?;
-        Some(self.window(padded(self.ends(&run), 0.6)))
+        Some(self.window(padded(self.ends(&run), 0.6), run))
     }
 
-    fn window(&self, ends: [f64; 2]) -> Window {
+    /// Cuts off what would dwarf the chosen points.
+    fn window(&self, ends: [f64; 2], chosen: impl Iterator<Item = usize>) -> Window {
         let open = Window { ends, ceiling: None };
-        let inside = || self.all().filter(|index| open.holds(self.xs[*index]));
-        let (typical, [_, highest]) =
-            (self.typical_height(inside()), hull(inside().map(|index| self.heights[index])));
+        let is_inside = |index: &usize| open.holds(self.xs[*index]);
+        let (typical, [_, highest]) = (
+            self.typical_height(chosen.filter(is_inside)),
+            hull(self.all().filter(is_inside).map(|index| self.heights[index])),
+        );
         Window { ends, ceiling: (highest > 10.0 * typical && typical > 0.0).then_some(4.0 * typical) }
     }
 }

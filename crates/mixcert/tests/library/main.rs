@@ -3,6 +3,7 @@
 mod approximation;
 mod audits;
 mod certificates;
+mod density;
 mod mixture_files;
 mod space;
 mod stopping;
