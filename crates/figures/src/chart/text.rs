@@ -104,7 +104,11 @@ pub fn number(value: f64, digits: usize) -> String {
     let text =
         match scientific.split_once('e').map(|(mantissa, exponent)| (parsed(mantissa), parsed(exponent))) {
             Some((mantissa, exponent)) if !(-3.0..=digits.max(6) as f64).contains(&exponent) => {
-                let factor = if mantissa == 1.0 { String::new() } else { format!("{mantissa}×") };
+                let factor = if mantissa.abs() == 1.0 {
+                    mantissa.to_string().replace('1', "")
+                } else {
+                    format!("{mantissa}×")
+                };
                 factor + &power_of_ten(exponent as i32)
             }
             _ => parsed(&scientific).to_string(),

@@ -56,21 +56,18 @@ pub fn views(scene: &Scene) -> (Vec<View>, f64) {
     while views.len() < MAX_VIEWS {
         let missed = draws.iter().filter(|draw| !views.iter().any(|view| view.resolves(draw)));
         let (blurred, outside): (Vec<Draw>, Vec<Draw>) = missed.partition(|draw| is_held(&views, draw));
-        let high = 4.0 * FAINT * typical_height(&draws);
-        let peaks: Vec<Draw> = outside.iter().copied().filter(|draw| draw.height >= high).collect();
-        let spikes = blurred.into_iter().filter(|draw| draw.height >= high).collect();
-        let candidates = [(outside, BULK, false), (peaks, NOTABLE, false), (spikes, NOTABLE, true)];
-        let next = candidates.into_iter().filter(|(some, least, _)| share(some) >= *least).find_map(
-            |(some, _, is_close_up)| {
-                // The draws beside a jump are blurred in any view.
-                let frame = frame_around(some.clone());
-                let mut hosts = views
-                    .iter()
-                    .map(|view| view.grid.frame)
-                    .filter(|host| host.holds(&frame.unplace(frame.sides.map(|[lo, hi]| lo.midpoint(hi)))));
-                (!is_close_up || hosts.all(|host| frame.area() < host.area() / 10.0)).then_some(frame)
-            },
-        );
+        let high = faintest(&draws);
+        let [peaks, spikes]: [Vec<Draw>; 2] = [&outside, &blurred]
+            .map(|some| some.iter().copied().filter(|draw| draw.height >= high).collect());
+        let next = if share(&outside) >= BULK {
+            Some(frame_around(outside))
+        } else if share(&peaks) >= NOTABLE {
+            Some(frame_around(peaks))
+        } else if share(&spikes) >= NOTABLE {
+            close_up(&views, &spikes, share(&spikes) >= BULK)
+        } else {
+            None
+        };
         let Some(frame) = next else { break };
         views.push(View::new(scene, frame, &draws));
     }
@@ -78,12 +75,33 @@ pub fn views(scene: &Scene) -> (Vec<View>, f64) {
     (views, outside as f64 / DRAWS as f64)
 }
 
-fn typical_height(draws: &[Draw]) -> f64 {
-    quantile(draws.iter().map(|draw| (draw.height, 1.0)), 0.5)
+/// A frame on blurred draws that is far smaller than the view that holds them. Those beside a jump have none.
+fn close_up(views: &[View], blurred: &[Draw], are_many: bool) -> Option<Frame> {
+    let top = blurred.iter().max_by(|a, b| a.height.total_cmp(&b.height))?;
+    let hosts = views.iter().map(|view| view.grid.frame).filter(|host| host.holds(&top.at));
+    let host = hosts.min_by(|a, b| a.area().total_cmp(&b.area()))?;
+    let is_near = |draw: &Draw| {
+        let (at, centre) = (host.place(&draw.at), host.place(&top.at));
+        (0..2)
+            .all(|axis| (at[axis] - centre[axis]).abs() < 0.03 * (host.sides[axis][1] - host.sides[axis][0]))
+    };
+    // Of many narrow peaks, the highest stands for all.
+    let one = are_many.then(|| blurred.iter().copied().filter(is_near).collect());
+    [blurred.to_vec()]
+        .into_iter()
+        .chain(one)
+        .map(frame_around)
+        .find(|frame| frame.area() < host.area() / 10.0)
+}
+
+/// The height below which draws do not widen a frame. Half of a very heavy tail's are too low to set it.
+fn faintest(draws: &[Draw]) -> f64 {
+    let height = |share| quantile(draws.iter().map(|draw| (draw.height, 1.0)), share);
+    4.0 * FAINT * height(0.5).max(0.5 * height(0.75))
 }
 
 fn frame_around(mut draws: Vec<Draw>) -> Frame {
-    let least = 4.0 * FAINT * typical_height(&draws);
+    let least = faintest(&draws);
     draws.retain(|draw| draw.height >= least);
     let mut draws = &mut draws[..];
     // Each gap that dwarfs what lies on both sides parts two clusters, and the larger stays.

@@ -157,6 +157,16 @@ fn a_narrow_correlated_peak_is_opened_up() {
 }
 
 #[test]
+fn one_of_many_narrow_peaks_is_enlarged() {
+    let rows: String =
+        (0..9).map(|peak| format!("1,{},{},1,0,1\n", peak % 3 * 200, peak / 3 * 200)).collect();
+    let mixture = in_plane(&rows);
+    let (views, outside) = frames::views(&Scene::new(&mixture, None).unwrap());
+    let is_on_a_peak = |side: &[f64; 2]| [0.0, 200.0, 400.0].iter().any(|centre| frames(*side, *centre, 2.0));
+    assert!(outside < 0.01 && views[1].grid.frame.sides.iter().all(is_on_a_peak));
+}
+
+#[test]
 fn slices_and_marginals_have_their_own_heights() {
     let mixture =
         Mixture::parse("weight,location1,location2,location3,scale1,scale2,scale3\n1,1,2,3,1,2,4", None)
