@@ -42,9 +42,13 @@ pub fn label(text: &str, [x, y]: Point, anchor: &str) -> Text {
             svg::node::Text::new(text).to_string()
         } else {
             let size = if shift == 0.0 { SIZE } else { 0.75 * SIZE };
-            // Some renderers drop a plain space at the start of a span.
-            let text = text.strip_prefix(' ').map_or(text.clone(), |rest| format!("\u{a0}{rest}"));
-            TSpan::new(text).set("dy", shift - level).set("font-size", size).to_string()
+            // Only some renderers keep a space at the start of a span, so it becomes a step.
+            let step = if text.starts_with(' ') { 0.3 * SIZE } else { 0.0 };
+            TSpan::new(text.trim_start())
+                .set("dx", step)
+                .set("dy", shift - level)
+                .set("font-size", size)
+                .to_string()
         };
         level = shift;
     }

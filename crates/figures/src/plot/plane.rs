@@ -168,9 +168,9 @@ fn residual(View { grid, values: [target, mixture], .. }: &View, ceiling: f64) -
         .map(|(residual, _)| residual.abs());
 
     let rounding = (ROUNDING * hull(target.iter().copied())[1]).max(1e-300);
-    let most = 0.65 * hull(sizes.clone())[1].max(rounding);
+    let most = 0.65 * hull(sizes.clone())[1].max(100.0 * rounding);
     // A cusp can hold the largest residual by far, and must not hide all the rest.
-    let least = quantile(sizes.map(|size| (size, 1.0)), 0.85).clamp(1e-3 * most, 0.1 * most);
+    let least = quantile(sizes.map(|size| (size, 1.0)), 0.85).clamp(rounding.max(1e-3 * most), 0.1 * most);
     let sizes = [least, least.sqrt() * most.sqrt(), most].map(|size| rounded_down(size, 1));
     shaded(sizes, |sign, size| grid.curves(&residuals(sign).collect::<Vec<_>>(), size))
 }
