@@ -29,6 +29,8 @@ fn main() {
         let cells = ["2", "1", "1.5", "3", "inf"].map(|p| time(&mut stopwatch, &mixture, target, p));
         tables += &format!("| m = {} | {} |\n", mixture.components().len(), cells.join(" | "));
     }
+    drop(stopwatch);
+    let mut stopwatch = Stopwatch::new(&mut criterion, "growth");
     tables += "\n| Milliseconds | m = 1000 | 10 000 | 100 000 |\n";
     for name in ["gaussian", "logistic", "cauchy", "laplace", "epanechnikov"] {
         let mixture = |m| gumbel_quantiles(&name.parse().unwrap(), m, 0.05);

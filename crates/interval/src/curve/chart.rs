@@ -15,6 +15,7 @@ use crate::taylor::{Model, Models, Scaled, ScaledModels};
 /// An exponentially small tail needs few terms. A power law, or a cancellation, gains from more.
 const FEW_TERMS: usize = 2;
 const MANY_TERMS: usize = 7;
+const KEPT_MODELS: usize = 64;
 
 /// The formula on one end of a chart.
 pub struct Envelope<R> {
@@ -35,6 +36,8 @@ pub struct Chart<R> {
     /// Whether the formula has no Taylor model next to the origin.
     is_singular: bool,
     envelopes: Mutex<BTreeMap<End, Arc<Envelope<R>>>>,
+    /// The first models by their spans, which every integral of the formula comes back to.
+    models: Mutex<Vec<([f64; 2], Outcome<Model<R>>)>>,
 }
 
 impl<R: Rounding> Chart<R> {
@@ -46,9 +49,18 @@ impl<R: Rounding> Chart<R> {
         is_inside: bool,
     ) -> Self {
         let lines = if is_inside { program.lines(origin, direction) } else { Vec::new() };
-        let (origin, program, envelopes) = (origin.clone(), program.clone(), Mutex::default());
-        let mut chart =
-            Self { origin, direction, length, is_inside, program, lines, is_singular: false, envelopes };
+        let (origin, program, (envelopes, models)) = (origin.clone(), program.clone(), Default::default());
+        let mut chart = Self {
+            origin,
+            direction,
+            length,
+            is_inside,
+            program,
+            lines,
+            is_singular: false,
+            envelopes,
+            models,
+        };
         if is_inside && chart.program.can_be_singular() {
             let probe = length.map_or(1.0, |length| length.lo().min(1.0)) * 1e-30;
             let model = chart.direct_model(Interval::ZERO, Interval::point(probe));
@@ -103,6 +115,18 @@ impl<R: Rounding> Chart<R> {
         if !self.is_inside {
             return Ok(Evaluated::smooth(Model::ZERO));
         }
+        let kept = || self.models.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, model)) = kept().iter().find(|(span, _)| *span == [lo, hi]) {
+            return model.clone();
+        }
+        let (model, mut kept) = (self.fresh_model(lo, hi), kept());
+        if kept.len() < KEPT_MODELS {
+            kept.push(([lo, hi], model.clone()));
+        }
+        model
+    }
+
+    fn fresh_model(&self, lo: f64, hi: f64) -> Outcome<Model<R>> {
         let direct = self.direct_model(Interval::point(lo), Interval::point(hi));
         let is_spoiled = match &direct {
             Err(fault) => !fault.is_certain,

@@ -62,7 +62,7 @@ impl<R: Rounding> Bump<'_, R> {
     /// About where in an infinite chart the component's tail starts.
     pub(super) fn reach(&self, chart: &Chart<R>) -> f64 {
         let beyond = self.scale.hi() * self.shape.tail_start(chart.direction);
-        (beyond - chart.direction * self.offset(chart).midpoint()).max(0.0)
+        (beyond - chart.direction * (chart.origin.value.midpoint() - self.location.value())).max(0.0)
     }
 
     /// Bounds on the component from t on, in an infinite chart.

@@ -8,6 +8,9 @@ use crate::curve::{Chart, Curve, End};
 
 use crate::taylor::{Model, Power};
 
+/// A Gaussian is negligible from here on.
+const GAUSSIAN_TAIL: f64 = 10.0;
+
 /// Bounds on the absolute value of a function beyond some point.
 #[derive(Clone, Copy)]
 pub struct TailBound<R> {
@@ -94,11 +97,21 @@ impl<R: Rounding> Shape<R> {
 
     /// About how far from zero the tail in a direction starts.
     pub fn tail_start(&self, direction: f64) -> f64 {
+        if self.gaussian_order.is_some() {
+            return GAUSSIAN_TAIL;
+        }
         direction * self.outermost(direction).approximate_point(17.0)
     }
 
     /// Bounds on the curve from `start` on in a direction.
     pub fn tail(&self, start: Interval<R>, direction: f64) -> TailBound<R> {
+        let z = (start * Interval::point(direction)).lo().min(40.0);
+        if let Some(order) = self.gaussian_order.filter(|_| z >= 2.0) {
+            let z = Interval::point(z);
+            let supremum = ((-z.square().half()).exp() * Self::NORMAL_HEIGHT).magnitude();
+            let supremum = (0..order).fold(supremum, |bound, _| bound * z.magnitude());
+            return TailBound { supremum, mass: supremum * z.recip().magnitude() };
+        }
         let chart = self.outermost(direction);
         let unbounded = TailBound { supremum: Up::of(f64::INFINITY), mass: Up::of(f64::INFINITY) };
         let t = (start - chart.origin.value) * Interval::point(direction);

@@ -172,3 +172,24 @@ fn crowds_hold<R: Rounding>(Crowd { kernel, order, rows, span, allowance }: Crow
     assert!(!is_resolved || model.radius.total.get() < 1e-9, "{model:?}");
 }
 on_both_engines!(models_hold_crowds_of_components_and_their_derivatives, crowds_hold(_), 250);
+
+#[test]
+fn tails_of_the_gaussian_and_its_derivatives_are_held_closely() {
+    let mut shape = Shape::<Fast>::new(Curve::new("dnorm(x)".parse().unwrap(), [None, None], &[]), true);
+    for order in 0..=2 {
+        for (start, direction) in [(2.0, 1.0), (-3.5, -1.0), (11.0, 1.0)] {
+            let size = |step: i32| {
+                shape.curve.program.formula.at(&[start + direction * f64::from(step) / 2e3]).abs()
+            };
+            let mass = (1..20_000).step_by(2).map(size).sum::<f64>() / 1e3;
+            let tail = shape.tail(Interval::point(start), direction);
+            for (truth, bound) in [(size(0), tail.supremum.get()), (mass, tail.mass.get())] {
+                assert!(
+                    truth <= bound * (1.0 + 1e-7) && bound < 1.4 * truth,
+                    "{order} {start}: {bound} {truth}"
+                );
+            }
+        }
+        shape = shape.derivative();
+    }
+}
