@@ -6,10 +6,8 @@ use mixcert_model::{
     Component, Kernel, MAX_COMPONENTS, MAX_DIMENSION, Mixture, MixtureError, Number, Spread,
 };
 
-use rayon::prelude::*;
-
 use super::stated::{Measure, StatedMixture};
-use super::table::Table;
+use super::table::{Row, Table};
 use crate::error::{Error, Result, refuse};
 
 /// What a column holds. Axes count from 1, and axis 0 is a name without a number.
@@ -151,9 +149,8 @@ pub(super) fn parse(text: &str) -> Result<StatedMixture> {
     };
     let layout =
         Layout::new(table.names()).map_err(|error| error.at(format_args!("line {}", table.header_line())))?;
-    let (columns, mut count) = (layout.numeric_columns(), 0);
-    let (mut own_kernel, mut last_kernel) = (None, None);
-    let (numbers, lines) = table.numbers(&columns, |row| {
+    let (mut count, mut own_kernel, mut last_kernel) = (0, None, None);
+    let check = |row: &Row| {
         count += 1;
         if count > MAX_COMPONENTS {
             return Err(MixtureError::TooLarge.into());
@@ -169,11 +166,12 @@ pub(super) fn parse(text: &str) -> Result<StatedMixture> {
             last_kernel = Some(text.to_string());
         }
         Ok(())
-    })?;
-    let rows = numbers.par_chunks(columns.len()).with_min_len(4096);
+    };
+    let (components, lines) =
+        table.map_numbers(&layout.numeric_columns(), check, &|row| layout.component(row))?;
     Ok(StatedMixture {
         kernel: own_kernel,
-        components: rows.map(|row| layout.component(row)).collect(),
+        components,
         measure: layout.measure,
         has_means: table.names()[layout.location[0]].to_lowercase().starts_with("mean"),
         lines,

@@ -199,3 +199,15 @@ fn output_is_checked_first_and_replaced_whole() {
     assert_eq!(std::fs::read_to_string(path("a.CSV")).unwrap(), CLEAN);
     assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 2);
 }
+
+#[test]
+fn a_long_table_keeps_its_order_and_names_its_first_bad_line() {
+    let mut lines: Vec<String> = (0..5000).map(|index| format!("1,{index},2")).collect();
+    let text = |lines: &[String]| format!("weight,location,scale\n{}\n", lines.join("\n"));
+    assert_eq!(Mixture::parse(&text(&lines), None).unwrap().to_csv(), text(&lines));
+    for (index, row) in [(4990, "1,2,3,4,5"), (4980, "1,,2"), (3000, "1,x,2"), (7, "1,2,y")] {
+        lines[index] = row.into();
+        let message = Mixture::parse(&text(&lines), None).unwrap_err().to_string();
+        assert!(message.starts_with(&format!("line {}:", index + 2)), "{message}");
+    }
+}

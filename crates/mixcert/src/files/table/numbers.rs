@@ -1,39 +1,70 @@
-//! The exact numbers of a whole table. Reading their digits is most of the work, so threads share it.
+//! The exact numbers of a whole table. Other threads read their digits while one thread splits the rows.
+
+use std::sync::mpsc;
 
 use mixcert_model::Number;
-use rayon::prelude::*;
 
 use super::{Row, Table, read_number};
 use crate::error::Result;
 
+const ROWS_PER_BATCH: usize = 1024;
+
+/// The cells of some rows, as one text.
+#[derive(Default)]
+struct Batch {
+    text: String,
+    ends: Vec<usize>,
+    lines: Vec<usize>,
+}
+
+impl Batch {
+    fn read<T>(&self, names: &[&str], make: impl Fn(&[Number]) -> T) -> Result<Vec<T>> {
+        let (mut start, mut numbers) = (0, Vec::with_capacity(names.len()));
+        let row = |(ends, line): (&[usize], &usize)| {
+            numbers.clear();
+            for (&end, name) in ends.iter().zip(names) {
+                let number = read_number(&self.text[start..end], name);
+                numbers.push(number.map_err(|error| error.at(format_args!("line {line}")))?);
+                start = end;
+            }
+            Ok(make(&numbers))
+        };
+        self.ends.chunks(names.len()).zip(&self.lines).map(row).collect()
+    }
+}
+
 impl Table<'_> {
-    /// The numbers in some columns, row after row, and each row's line. `visit` sees every row first.
-    pub fn numbers(
+    /// What `make` makes of each row's numbers in some columns, and each row's line. `visit` sees every row first.
+    pub fn map_numbers<T: Send>(
         &self,
         columns: &[usize],
         mut visit: impl FnMut(&Row) -> Result<()>,
-    ) -> Result<(Vec<Number>, Vec<usize>)> {
-        let (mut texts, mut starts, mut lines) = (String::new(), vec![0], Vec::new());
-        let visited = self.for_each_row(|row| {
-            lines.push(row.line);
-            for column in columns {
-                texts.push_str(row.numeral(*column));
-                starts.push(texts.len());
-            }
-            visit(row)
+        make: &(impl Fn(&[Number]) -> T + Sync),
+    ) -> Result<(Vec<T>, Vec<usize>)> {
+        let names = &columns.iter().map(|column| self.names()[*column].as_str()).collect::<Vec<_>>();
+        let (mut batch, mut results) = (Batch::default(), Vec::new());
+        let visited = rayon::in_place_scope(|scope| {
+            self.for_each_row(|row| {
+                if batch.lines.len() == ROWS_PER_BATCH {
+                    let (full, (sender, receiver)) = (std::mem::take(&mut batch), mpsc::channel());
+                    scope.spawn(move |_| _ = sender.send((full.read(names, make), full.lines)));
+                    results.push(receiver);
+                }
+                batch.lines.push(row.line);
+                for column in columns {
+                    batch.text.push_str(row.numeral(*column));
+                    batch.ends.push(batch.text.len());
+                }
+                visit(row)
+            })
         });
-        let names = self.names();
-        let read = |index: usize| {
-            read_number(&texts[starts[index]..starts[index + 1]], &names[columns[index % columns.len()]])
-                .map_err(|error| error.at(format_args!("line {}", lines[index / columns.len()])))
-        };
-        let mut numbers = vec![Number::from(0); starts.len() - 1];
-        let failure = numbers
-            .par_iter_mut()
-            .with_min_len(4096)
-            .enumerate()
-            .find_map_first(|(index, number)| read(index).map(|value| *number = value).err());
-        // A bad number lies above whatever ended the visit.
-        failure.map_or(visited, Err).map(|()| (numbers, lines))
+        let (mut made, mut lines) = (Vec::with_capacity((results.len() + 1) * ROWS_PER_BATCH), Vec::new());
+        for (rows, own_lines) in results.into_iter().flatten().chain([(batch.read(names, make), batch.lines)])
+        {
+            made.append(&mut rows?);
+            lines.extend(own_lines);
+        }
+        // A bad number comes first, as it lies above whatever ended the visit.
+        visited.map(|()| (made, lines))
     }
 }
