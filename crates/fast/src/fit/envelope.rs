@@ -13,7 +13,9 @@ use super::jacobian::Strip;
 const SLAB: usize = 12;
 
 /// With fewer parts than this, threads cost more than they save.
-const MANY_PARTS: usize = 24;
+pub(super) const MANY_PARTS: usize = 24;
+/// The rows of a Cholesky factor that threads begin together.
+const PANEL: usize = 10;
 
 /// A result for each part's index.
 pub(super) fn each_part<T: Send>(count: usize, job: impl Fn(usize) -> T + Send + Sync) -> Vec<T> {
@@ -65,12 +67,15 @@ impl Envelope {
     pub fn cholesky(&self, damping: &[Vector3<f64>]) -> Option<(Factor, f64)> {
         let mut rows: Vec<Vec<Matrix3<f64>>> = Vec::with_capacity(self.rows.len());
         let mut least_pivot = 1.0_f64;
-        for (given, damping) in self.rows.iter().zip(damping) {
-            let mut row: Vec<Matrix3<f64>> = Vec::with_capacity(given.len());
-            for (block, above) in given.iter().zip(&rows[rows.len() + 1 - given.len()..]) {
-                let (inverse, above) = above.split_last()?;
-                row.push(less_products(block, &row, above) * inverse.transpose());
+        let mut begun = Vec::new().into_iter();
+        for (index, (given, damping)) in self.rows.iter().zip(damping).enumerate() {
+            // The next few rows are independent of each other as far as the finished ones take them.
+            if self.rows.len() >= 2 * MANY_PARTS && index % PANEL == 0 {
+                let panel = (index..self.rows.len().min(index + PANEL)).into_par_iter();
+                begun =
+                    panel.map(|row| self.eliminate(row, Vec::new(), &rows)).collect::<Vec<_>>().into_iter();
             }
+            let mut row = self.eliminate(index, begun.next().unwrap_or_default(), &rows);
             let damped = given.last()? + Matrix3::from_diagonal(damping);
             let corner = less_products(&damped, &row, &row).cholesky()?.unpack();
             least_pivot = least_pivot
@@ -79,6 +84,23 @@ impl Envelope {
             rows.push(row);
         }
         Some((Factor(Self { rows }), least_pivot))
+    }
+
+    /// Continues a row of the factor through the columns whose own rows are finished.
+    fn eliminate(
+        &self,
+        index: usize,
+        mut row: Vec<Matrix3<f64>>,
+        finished: &[Vec<Matrix3<f64>>],
+    ) -> Vec<Matrix3<f64>> {
+        row.reserve_exact(self.rows[index].len() - row.len());
+        for (block, above) in
+            self.rows[index].iter().zip(finished.iter().skip(self.first(index))).skip(row.len())
+        {
+            let (inverse, above) = above.split_last().expect("a row has its diagonal");
+            row.push(less_products(block, &row, above) * inverse.transpose());
+        }
+        row
     }
 
     /// The same factor from a QR factorisation of the strips, which does not square the condition number.

@@ -3,7 +3,13 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
+use super::envelope::MANY_PARTS;
 use super::problem::{Part, Problem};
+
+/// The nodes that a thread takes at a time.
+const STRETCH: usize = 256;
 
 /// Panels that follow a mixture's components. They serve until one of those has moved by about its width.
 #[derive(Debug)]
@@ -103,18 +109,31 @@ impl Mesh {
     /// The mixture less the target at the nodes.
     pub fn residual(&self, problem: &Problem, parts: &[Part]) -> Vec<f64> {
         let mut residual: Vec<f64> = self.target.iter().map(|value| -value).collect();
-        let mut values = Vec::with_capacity(residual.len());
-        for (index, image) in
-            parts.iter().enumerate().flat_map(|(index, part)| part.images().map(move |image| (index, image)))
-        {
-            let reach = self.reach(problem, index, &image);
-            problem.basis.standardise(&image, &self.nodes[reach.clone()], &mut values);
-            problem.basis.outline.shape.values(&mut values);
-            let height = image.weight / problem.basis.scale(&image);
-            residual[reach]
-                .iter_mut()
-                .zip(&values)
-                .for_each(|(sum, value)| *sum = value.mul_add(height, *sum));
+        let images =
+            parts.iter().enumerate().flat_map(|(index, part)| part.images().map(move |image| (index, image)));
+        let images: Vec<_> =
+            images.map(|(index, image)| (self.reach(problem, index, &image), image)).collect();
+        let add_parts = |start: usize, sums: &mut [f64]| {
+            let mut values = Vec::with_capacity(sums.len());
+            for (reach, image) in &images {
+                let reach = reach.start.max(start)..reach.end.min(start + sums.len());
+                if reach.is_empty() {
+                    continue;
+                }
+                problem.basis.standardise(image, &self.nodes[reach.clone()], &mut values);
+                problem.basis.outline.shape.values(&mut values);
+                let height = image.weight / problem.basis.scale(image);
+                let terms = sums[reach.start - start..].iter_mut().zip(&values);
+                terms.for_each(|(sum, value)| *sum = value.mul_add(height, *sum));
+            }
+        };
+        if parts.len() < MANY_PARTS {
+            add_parts(0, &mut residual);
+        } else {
+            residual
+                .par_chunks_mut(STRETCH)
+                .enumerate()
+                .for_each(|(index, sums)| add_parts(index * STRETCH, sums));
         }
         residual
     }
