@@ -89,7 +89,8 @@ pub fn audit(
     if target.dimension() == 2 {
         return plane::audit(target, kernel, p, m, nu, &mut start);
     }
-    let (f0, phi) = (Density::of_target(target, bits)?, Density::of_kernel(kernel, bits)?);
+    let (f0, phi) = rayon::join(|| Density::of_target(target, bits), || Density::of_kernel(kernel, bits));
+    let (f0, phi) = (f0?, phi?);
     let table_of = |kernel| Density::of_kernel(kernel, TABLE_BITS).map(|phi| phi.tabulated());
     let phi_table = table_of(kernel)?;
     let f0_table = match target {
@@ -97,7 +98,7 @@ pub fn audit(
         Target::Formula { .. } => Density::of_target(target, TABLE_BITS)?.tabulated(),
     };
     let mut greedy = Greedy::new(&f0_table, kernel, &phi_table, nu, p)?;
-    let dilated_kernel_norm = phi.dilated(nu).norm(p);
+    let dilated_kernel_norm = phi.dilated(nu).outermost_norm(p);
     for (name, norm) in
         [("kernel", &dilated_kernel_norm), ("target", &f0_table.coarsened(NESTED_BITS).norm(p))]
     {
@@ -133,7 +134,7 @@ pub fn audit(
 
     start("the errors");
     let differences = [f_m.minus(f0), f_m_table.minus(f), f.minus(&f0_table), f_m_table, f.clone()];
-    let norms = |curves: &[Curve]| curves.par_iter().map(|curve| curve.norm(p)).collect::<Vec<_>>();
+    let norms = |curves: &[Curve]| curves.par_iter().map(|curve| curve.outermost_norm(p)).collect::<Vec<_>>();
     let radii: Vec<Curve> = greedy.locations().iter().map(|mu| greedy.component(*mu).minus(f)).collect();
     let (errors, (radii, modulus)) = rayon::join(
         || norms(&differences),

@@ -1,8 +1,7 @@
 //! Targets and kernels, divided by their mass.
 
-use std::cell::RefCell;
 use std::ops::Deref;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use mixcert_model::{Formula, Kernel, Mixture, Range, Target};
 use rug::Float;
@@ -99,19 +98,19 @@ fn surveyed(formula: &Formula, range: &Range, precision: Precision) -> Result<Cu
     let cuts = landmarks::find(formula, ends, precision);
     let program = Arc::new(Program::new(formula, precision.fine()));
 
-    let fault = RefCell::new(None);
+    let fault = OnceLock::new();
     let watched = |x: &Float| {
         let value = program.at(x, SURVEY.min(precision));
         if value.value.is_nan() || (value.value < 0 && value.is_distinct()) {
             let what = if value.value.is_nan() { "undefined" } else { "negative" };
-            fault.borrow_mut().get_or_insert_with(|| format!("it is {what} at x = {}", x.to_f64()));
+            fault.get_or_init(|| format!("it is {what} at x = {}", x.to_f64()));
         }
         value
     };
     let survey = Quadrature::new(&watched, SURVEY.min(precision)).exploring().over(&cuts);
     let refusal = |fault| ReferenceError::NotADensity { formula: formula.text().into(), fault };
     if let Some(fault) =
-        fault.take().filter(|_| !survey.value.is_distinct() || survey.is_negative_somewhere())
+        fault.get().cloned().filter(|_| !survey.value.is_distinct() || survey.is_negative_somewhere())
     {
         return Err(refusal(fault));
     }

@@ -136,7 +136,7 @@ impl Greedy {
         });
         let residual = mean.minus(&self.smoothed).coarsened(precision.0);
         let p = self.p.value();
-        let (norm, integral) = residual.finite_norm(&Float::with_val(53, p));
+        let (norm, integral) = residual.finite_norm(&Float::with_val(53, p), true);
         let (is_zero, exponent) =
             (self.locations.is_empty() || norm.size() == Size::ZERO, Float::with_val(53, p - 1.0));
         let mut dual = residual.map(move |s| {

@@ -1,6 +1,6 @@
 //! Integrals and L^p norms (Section 2 of the paper).
 
-use std::cell::RefCell;
+use std::sync::Mutex;
 
 use mixcert_model::Exponent;
 use rug::Float;
@@ -22,29 +22,43 @@ impl Curve {
 
     /// ‖f‖_p. It reaches no digits if f is not in L^p.
     pub fn norm(&self, p: Exponent) -> Estimate {
+        self.norm_by(p, false)
+    }
+
+    /// The same on threads, which no integrand of another integral may use.
+    pub(crate) fn outermost_norm(&self, p: Exponent) -> Estimate {
+        self.norm_by(p, true)
+    }
+
+    fn norm_by(&self, p: Exponent, is_on_threads: bool) -> Estimate {
         match p.finite() {
-            Some(p) => self.finite_norm(&Estimate::of_number(p, self.precision.working()).value).0,
+            Some(p) => {
+                self.finite_norm(&Estimate::of_number(p, self.precision.working()).value, is_on_threads).0
+            }
             None => self.supremum(),
         }
     }
 
     /// (∫ |f|^p)^(1/p), and the integral under the root.
-    pub(crate) fn finite_norm(&self, p: &Float) -> (Estimate, Integral) {
-        let integral = Quadrature::new(&|x| self.at(x), self.precision).absolute_power(p).over(&self.cuts);
+    pub(crate) fn finite_norm(&self, p: &Float, is_on_threads: bool) -> (Estimate, Integral) {
+        let integral = Quadrature::new(&|x| self.at(x), self.precision)
+            .absolute_power(p)
+            .on_threads(is_on_threads)
+            .over(&self.cuts);
         (integral.value.power(&p.clone().recip(), self.precision.working()), integral)
     }
 
     /// The essential supremum of |f|: a limit at a cut, or a peak between two.
     fn supremum(&self) -> Estimate {
         let (height, precision) = (|x: &Float| self.at(x).abs(), self.precision);
-        let samples = RefCell::new(Vec::new());
+        let samples = Mutex::new(Vec::new());
         let record = |x: &Float| {
             let value = height(x);
-            samples.borrow_mut().push((precision.position(x), value.size()));
+            samples.lock().expect("one thread records").push((precision.position(x), value.size()));
             self.at(x)
         };
         Quadrature::new(&record, SAMPLING.min(precision)).over(&self.cuts);
-        let mut samples: Vec<(Float, Size)> = samples.take();
+        let mut samples: Vec<(Float, Size)> = samples.into_inner().expect("one thread records");
         samples.sort_by(|a, b| a.0.total_cmp(&b.0));
         let highest = samples
             .iter()

@@ -48,7 +48,7 @@ pub fn jensen_step(phi: &Curve, f: &Curve, p: Exponent) -> Estimate {
         let cuts = phi.cuts.with(splits, Kind::Kink, precision);
         Quadrature::new(&change, precision).absolute_power(&Float::with_val(2, 1)).over(&cuts).value
     };
-    Curve::new(cuts, precision, mean_change).norm(p)
+    Curve::new(cuts, precision, mean_change).outermost_norm(p)
 }
 
 /// ∫ φ(y) ω(y) dy, which Minkowski's integral inequality (Lemma 8) puts above the Jensen step.
@@ -61,7 +61,10 @@ pub fn minkowski_step(phi: &Curve, f: &Curve, p: Exponent) -> Estimate {
         phi.cuts.union(&mirror.cuts, precision).intersection(&Cuts::new(half_line, precision), precision);
     // ω is even, so the two halves of the line share its values.
     let weighted = |y: &Float| &(&phi.at(y) + &mirror.at(y)) * &modulus(f, y, p);
-    Quadrature::new(&weighted, precision).over(&cuts.with(alignments(&f.cuts), Kind::Kink, precision)).value
+    Quadrature::new(&weighted, precision)
+        .on_threads(true)
+        .over(&cuts.with(alignments(&f.cuts), Kind::Kink, precision))
+        .value
 }
 
 /// The cuts of a convolution. It is as smooth as the smoother factor, and as wide as the wider.

@@ -100,7 +100,7 @@ impl Cell {
         };
         let depth = Size::ONE.halved(job.depth).min(neighbour / Size::of(&self.scale));
         for (index, node) in job.rule.level(FIRST_LEVEL).iter().enumerate().skip(side) {
-            let Some(term) = self.add(job, side, (FIRST_LEVEL, index)) else {
+            let Some(term) = self.term(job, side, (FIRST_LEVEL, index)).map(|term| self.add(term)) else {
                 if node.t < 2.0 && !self.is_sliver(job) {
                     self.truncation = Size::INFINITE;
                 }
@@ -134,12 +134,14 @@ impl Cell {
     pub fn refine(&mut self, job: &Quadrature) {
         let previous = self.sum.clone();
         self.level += 1;
-        for side in 0..2 {
-            let count = job.rule.level(self.level).partition_point(|node| node.t < self.reach[side]);
-            for index in 0..count {
-                if self.add(job, side, (self.level, index)).is_none() {
-                    self.truncation = Size::INFINITE;
-                }
+        let count =
+            |side: usize| job.rule.level(self.level).partition_point(|node| node.t < self.reach[side]);
+        let nodes: Vec<_> =
+            (0..2).flat_map(|side| (0..count(side)).map(move |index| (side, index))).collect();
+        for term in job.map(&nodes, |&(side, index)| self.term(job, side, (self.level, index))) {
+            match term {
+                Some(term) => _ = self.add(term),
+                None => self.truncation = Size::INFINITE,
             }
         }
         self.samples.sort_by(|a, b| a.t.total_cmp(&b.t));
@@ -166,8 +168,20 @@ impl Cell {
         both_ways.filter_map(drop).sum()
     }
 
-    /// Adds one term, unless its position cannot be told from the end or the function is undefined there.
-    fn add(&mut self, job: &Quadrature, side: usize, (level, index): (u32, usize)) -> Option<Estimate> {
+    fn add(&mut self, (term, sample): (Estimate, Sample)) -> Estimate {
+        self.sum += &term.value;
+        self.errors += term.error;
+        self.samples.push(sample);
+        term
+    }
+
+    /// One term, unless its position cannot be told from the end or the function is undefined there.
+    fn term(
+        &self,
+        job: &Quadrature,
+        side: usize,
+        (level, index): (u32, usize),
+    ) -> Option<(Estimate, Sample)> {
         let (node, bits) = (&job.rule.level(level)[index], job.precision.working());
         let (x, offset, weight) = self.place(job, side, node);
         let offset = Size::roughly(&offset);
@@ -187,10 +201,8 @@ impl Cell {
             Some(p) => value.abs().power(p, bits),
         };
         let term = value.product(&Estimate::exact(weight), bits);
-        self.sum += &term.value;
-        self.errors += term.error;
         let t = if side == 0 { -node.t } else { node.t };
-        self.samples.push(Sample {
+        let sample = Sample {
             node: (level, index),
             t,
             is_negative,
@@ -198,8 +210,8 @@ impl Cell {
             integrand: value.size(),
             term: term.size(),
             offset,
-        });
-        Some(term)
+        };
+        Some((term, sample))
     }
 
     /// A node's position, its distance from the end that it is measured from, and its weight.

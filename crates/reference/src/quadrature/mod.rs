@@ -8,7 +8,9 @@ mod roots;
 mod rule;
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use rayon::prelude::*;
 use rug::Float;
 
 use crate::Estimate;
@@ -20,7 +22,7 @@ use rule::Rule;
 
 /// What is integrated: a function g, or |g|^p.
 pub(crate) struct Quadrature<'a> {
-    function: &'a dyn Fn(&Float) -> Estimate,
+    function: &'a (dyn Fn(&Float) -> Estimate + Sync),
     power: Option<&'a Float>,
     precision: Precision,
     rule: Arc<Rule>,
@@ -28,7 +30,8 @@ pub(crate) struct Quadrature<'a> {
     depth: u32,
     /// The evaluations allowed, besides a share for each cut.
     patience: usize,
-    evaluations: std::cell::Cell<usize>,
+    evaluations: AtomicUsize,
+    is_on_threads: bool,
 }
 
 /// An integral, and how it was found.
@@ -41,7 +44,7 @@ pub(crate) struct Integral {
 }
 
 impl<'a> Quadrature<'a> {
-    pub fn new(function: &'a dyn Fn(&Float) -> Estimate, precision: Precision) -> Self {
+    pub fn new(function: &'a (dyn Fn(&Float) -> Estimate + Sync), precision: Precision) -> Self {
         let (rule, bits) = (Rule::shared(precision), precision.0 as usize);
         let patience = bits * (12 * bits).min(500);
         Self {
@@ -52,12 +55,23 @@ impl<'a> Quadrature<'a> {
             depth: precision.0 + 6,
             patience,
             evaluations: 0.into(),
+            is_on_threads: false,
         }
     }
 
     /// Integrates |g|^p in place of g.
     pub fn absolute_power(self, p: &'a Float) -> Self {
         Self { power: Some(p), ..self }
+    }
+
+    /// Shares the evaluations among threads. It must not serve a curve that is tabulated: a thread that waits
+    /// while it fills a piece of the table could take up a task that needs the same piece.
+    pub fn on_threads(self, is_on_threads: bool) -> Self {
+        Self { is_on_threads, ..self }
+    }
+
+    fn map<T: Sync, U: Send>(&self, items: &[T], job: impl Fn(&T) -> U + Send + Sync) -> Vec<U> {
+        if self.is_on_threads { items.par_iter().map(job).collect() } else { items.iter().map(job).collect() }
     }
 
     /// Looks for peaks at the cuts that are far narrower than the cells, for when no scale is known yet.
@@ -73,7 +87,7 @@ impl<'a> Quadrature<'a> {
         }
         let mut cells = self.cells(&ends, [Size::INFINITE; 2], &span);
         let budget = self.patience + cells.len() * 4 * bits as usize;
-        while self.evaluations.get() < budget {
+        while self.evaluations.load(Relaxed) < budget {
             mixcert_model::checkpoint();
             let total = |part: fn(&Cell) -> Size| cells.iter().map(part).sum::<Size>();
             let tolerance = total(|cell| cell.mass).halved(bits).max(total(Cell::noise).doubled(1.0));
@@ -96,7 +110,7 @@ impl<'a> Quadrature<'a> {
             cells.splice(worst..=worst, self.cells(&ends, beside, &scale));
         }
         let value = cells.iter().fold(Estimate::zero(), |sum, cell| &sum + &cell.estimate());
-        Integral { value, is_exhausted: self.evaluations.get() >= budget, cells }
+        Integral { value, is_exhausted: self.evaluations.load(Relaxed) >= budget, cells }
     }
 
     /// The cells between increasing points, given the lengths of the two cells beside them.
@@ -104,10 +118,10 @@ impl<'a> Quadrature<'a> {
         let pairs: Vec<&[Float]> = ends.windows(2).filter(|pair| pair[0] < pair[1]).collect();
         let own = pairs.iter().map(|pair| gap(&pair[0], &pair[1]));
         let lengths: Vec<Size> = std::iter::once(before).chain(own).chain([after]).collect();
-        let cell = |(pair, around): (&&[Float], &[Size])| {
+        let cell = |(pair, around): &(&[Float], &[Size])| {
             Cell::new(self, pair[0].clone(), pair[1].clone(), [around[0], around[2]], scale)
         };
-        pairs.iter().zip(lengths.windows(3)).map(cell).collect()
+        self.map(&pairs.into_iter().zip(lengths.windows(3)).collect::<Vec<_>>(), cell)
     }
 
     /// Whether a cell should reach the tolerance by the last level, if each level doubles its digits.
@@ -124,7 +138,7 @@ impl<'a> Quadrature<'a> {
     }
 
     fn evaluate(&self, x: &Float) -> Estimate {
-        self.evaluations.set(self.evaluations.get() + 1);
+        self.evaluations.fetch_add(1, Relaxed);
         (self.function)(x)
     }
 }
