@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use mixcert_fast::{Distribution, Shape, space};
-use mixcert_interval::{Density, Engine};
+use mixcert_interval::{Density, Engine, Moment, Moments};
 use mixcert_model::{Component, Kernel, Number, Spread};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
@@ -96,13 +96,16 @@ impl Mixture {
         if self.dimension() > 1 {
             refuse!("the mixture has {} dimensions, so ask for its joint distribution", self.dimension());
         }
-        let shape = match self.kernel() {
-            Kernel::Named(named) => Shape::Named(*named),
-            kernel => Shape::Table(Density::of_kernel(kernel, Engine::Fast)?.profile()),
-        };
         let rows = self.components().iter().filter_map(Component::as_univariate);
         let rows: Vec<[f64; 3]> = rows.map(|row| row.map(Number::value)).collect();
-        Distribution::new(shape, &rows).map_err(Error::input)
+        let of_shape = |shape| Distribution::new(shape, &rows).map_err(Error::input);
+        if let Kernel::Named(named) = self.kernel() {
+            return of_shape(Shape::Named(*named));
+        }
+        let kernel = Density::of_kernel(self.kernel(), Engine::Fast)?;
+        let Moments { mean, variance } = kernel.moments();
+        let value = |moment| if let Moment::Finite(value) = moment { Some(value.midpoint()) } else { None };
+        Ok(of_shape(Shape::Table(kernel.profile()))?.with_kernel_moments([mean, variance].map(value)))
     }
 
     /// Like [`distribution`](Self::distribution), in several dimensions.

@@ -1,7 +1,6 @@
 //! A mixture on the line as a probability distribution, in plain doubles.
 
 mod density;
-mod moments;
 mod standard;
 
 use mixcert_model::checkpoint;
@@ -44,6 +43,8 @@ struct Component {
 #[derive(Clone, Debug)]
 pub struct Distribution {
     kernel: Shape,
+    /// The kernel's mean and variance, where they are known to exist.
+    kernel_moments: [Option<f64>; 2],
     /// Those of positive weight, by location.
     components: Vec<Component>,
     /// The running sums of the weights.
@@ -73,7 +74,15 @@ impl Distribution {
             Some(*sum)
         };
         let through = components.iter().scan(0.0, add).collect();
-        Ok(Self { kernel, components, through })
+        let variance = if let Shape::Named(named) = kernel { named.variance() } else { None };
+        let kernel_moments = variance.map_or([None; 2], |variance| [Some(0.0), Some(variance.at(&[]))]);
+        Ok(Self { kernel, kernel_moments, components, through })
+    }
+
+    /// Supplies the mean and variance of a tabulated kernel, since a table cannot tell whether they exist.
+    #[doc(hidden)]
+    pub fn with_kernel_moments(self, kernel_moments: [Option<f64>; 2]) -> Self {
+        Self { kernel_moments, ..self }
     }
 
     /// The density at each point.
@@ -99,9 +108,9 @@ impl Distribution {
         each(probabilities, |probability| self.invert(&standard, probability))
     }
 
-    /// The mean, if it exists.
+    /// The mean, if it is known to exist.
     pub fn mean(&self) -> Option<f64> {
-        let mean = moments::mean(&self.kernel)?;
+        let mean = self.kernel_moments[0]?;
         let origin = self.component_at(0.5).location;
         Some(
             origin
@@ -113,10 +122,9 @@ impl Distribution {
         )
     }
 
-    /// The variance, if it is finite.
+    /// The variance, if it is known to be finite.
     pub fn variance(&self) -> Option<f64> {
-        let (centre, mean, variance) =
-            (self.mean()?, moments::mean(&self.kernel)?, moments::variance(&self.kernel)?);
+        let (centre, mean, variance) = (self.mean()?, self.kernel_moments[0]?, self.kernel_moments[1]?);
         let term =
             |c: &Component| mean.mul_add(c.scale, c.location - centre).powi(2) + variance * c.scale.powi(2);
         Some(self.components.iter().map(|c| c.weight * term(c)).sum())

@@ -8,14 +8,20 @@ use mixcert_model::{NamedKernel, Profile};
 use crate::measure::*;
 use crate::support::{LINE, profile_of};
 
+/// The only tabulated kernel here is the mirrored gamma density of shape 3.
+fn distribution(kernel: &Shape, rows: &[[f64; 3]]) -> Distribution {
+    let mixture = Distribution::new(kernel.clone(), rows).unwrap();
+    if let Shape::Table(_) = kernel { mixture.with_kernel_moments([Some(-3.0), Some(3.0)]) } else { mixture }
+}
+
 fn matching(mean: f64, variance: f64, kernel: &Shape) -> Option<MomentMatch> {
-    let unit = Distribution::new(kernel.clone(), &[[1.0, 0.0, 1.0]]).unwrap();
+    let unit = distribution(kernel, &[[1.0, 0.0, 1.0]]);
     let kernel = MeanAndVariance { mean: unit.mean().unwrap(), variance: unit.variance().unwrap() };
     Some(MomentMatch { target: MeanAndVariance { mean, variance }, kernel })
 }
 
 fn assert_moments(kernel: &Shape, rows: &[[f64; 3]], mean: f64, variance: f64) {
-    let mixture = Distribution::new(kernel.clone(), rows).unwrap();
+    let mixture = distribution(kernel, rows);
     assert!((mixture.mean().unwrap() - mean).abs() < 1e-13, "{rows:?}");
     assert!((mixture.variance().unwrap() / variance - 1.0).abs() < 1e-13, "{rows:?}");
 }

@@ -162,3 +162,22 @@ fn a_mixture_is_a_distribution() {
         assert_eq!(distribution.sample(5, 1), distribution.sample(5, 1));
     }
 }
+
+#[test]
+fn a_formula_kernel_has_moments_where_its_tails_allow() {
+    const EULER: f64 = 0.577_215_664_901_532_9;
+    for (kernel, mean, variance) in [
+        ("dgumbel(x)", Some(EULER), Some(PI * PI / 6.0)),
+        ("dgamma(x,3)", Some(3.0), Some(3.0)),
+        // Γ(3/4)/Γ(1/4).
+        ("exp(-x^4)", Some(0.0), Some(0.337_989_120_033_642_4)),
+        ("dt(x,2.2)", Some(0.0), Some(11.0)),
+        ("dt(x,2)", Some(0.0), None),
+        ("dt(x,1)", None, None),
+    ] {
+        let found = mixture(kernel, &[[1.0, 1.0, 2.0]]).distribution().unwrap();
+        let rounded = |moments: [Option<f64>; 2]| moments.map(|moment| Some((moment? * 1e8).round()));
+        let exact = [mean.map(|mean| 1.0 + 2.0 * mean), variance.map(|variance| 4.0 * variance)];
+        assert_eq!(rounded([found.mean(), found.variance()]), rounded(exact), "{kernel}");
+    }
+}
