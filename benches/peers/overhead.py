@@ -12,7 +12,7 @@ import mixcert
 from densities import Array
 
 LOG_CHI_SQUARED = "exp((x-exp(x))/2)"
-ROUNDS = 31
+ROUNDS = 21
 
 
 def points(count: int) -> Array:
@@ -27,15 +27,15 @@ def seconds(call: Callable[[], object]) -> float:
 
 
 def against_rust(program: str) -> None:
-    comb, ten = mixcert.Mixture(np.full(2500, 1 / 2500), points(2500), 0.1), mixcert.Mixture([0.1] * 10, points(10), 1)
+    comb, ten = mixcert.Mixture(np.full(3200, 1 / 3200), points(3200), 0.1), mixcert.Mixture([0.1] * 10, points(10), 1)
     certificate = mixcert.certify(ten, LOG_CHI_SQUARED).to_json()
     jobs: dict[str, Callable[[], object]] = {
-        "approximate": partial(mixcert.approximate, LOG_CHI_SQUARED, 10),
-        "greedy": partial(mixcert.approximate, LOG_CHI_SQUARED, 2000, method="greedy"),
+        "approximate": partial(mixcert.approximate, LOG_CHI_SQUARED, 11),
+        "greedy": partial(mixcert.approximate, LOG_CHI_SQUARED, 2400, method="greedy"),
         "certify": partial(mixcert.certify, comb, LOG_CHI_SQUARED),
         "constants": partial(mixcert.constants, "dbeta(x,0.8,2)", 64),
         "verify": partial(mixcert.verify, certificate),
-        "estimate": partial(mixcert.estimate, points(100_000)),
+        "estimate": partial(mixcert.estimate, ten.sample(100_000, 1)),
         "log_pdf": partial(ten.log_pdf, points(4_000_000)),
         "sample": partial(ten.sample, 1_000_000, 1),
     }

@@ -17,11 +17,12 @@ fn points(count: usize) -> Vec<f64> {
 
 fn main() -> Result<(), Box<dyn Error>> {
     let problem = |target: &str| target.parse().map(Problem::new);
-    let comb = Mixture::new(Kernel::GAUSSIAN, points(2500).into_iter().map(|x| [1.0 / 2500.0, x, 0.1]))?;
+    let comb = Mixture::new(Kernel::GAUSSIAN, points(3200).into_iter().map(|x| [1.0 / 3200.0, x, 0.1]))?;
     let ten = Mixture::new(Kernel::GAUSSIAN, points(10).into_iter().map(|x| [0.1, x, 1.0]))?;
     let certificate = mixcert::certify(&ten, &problem(LOG_CHI_SQUARED)?)?.to_json();
-    let (distribution, sample, grid) = (ten.distribution()?, points(100_000), points(4_000_000));
-    let mut greedy = Search::with_components(2000);
+    let distribution = ten.distribution()?;
+    let (sample, grid) = (distribution.sample(100_000, 1), points(4_000_000));
+    let mut greedy = Search::with_components(2400);
     greedy.method = Method::Greedy;
 
     for job in io::stdin().lines() {
@@ -30,7 +31,7 @@ fn main() -> Result<(), Box<dyn Error>> {
             "approximate" => {
                 black_box(mixcert::approximate(
                     &problem(LOG_CHI_SQUARED)?,
-                    &Search::with_components(10),
+                    &Search::with_components(11),
                     &|_| {},
                 )?);
             }

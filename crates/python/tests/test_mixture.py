@@ -85,6 +85,7 @@ def test_samples_follow_the_mixture_and_their_seed():
 def test_moments():
     assert (LINE.mean(), LINE.variance()) == (1.25, 2.875)
     assert_allclose(PLANE.mean(), [1.5, -0.5])
+    assert Mixture([1], [0], 1, kernel="dgumbel(x)").mean() == pytest.approx(np.euler_gamma, rel=1e-10)
     cauchy = Mixture([1], [0], 1, kernel="cauchy")
     assert np.isnan([cauchy.mean(), cauchy.variance()]).all()
 

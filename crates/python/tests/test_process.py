@@ -51,7 +51,7 @@ def test_a_forked_child_can_work():
             plane = mixcert.Mixture([1], [[0, 0]], 1)
             sizes = [4**power for power in range(11)]
             sums = [odd.pdf(odd.sample(size, 1)).sum() + plane.log_pdf(np.ones((size, 2))).sum() for size in sizes]
-            sums += [odd.quantile(odd.cdf(np.zeros(size))).sum() for size in sizes[:8]]
+            sums += [odd.quantile(odd.cdf(np.zeros(size))).sum() + odd.variance() for size in sizes[:8]]
             found = mixcert.estimate(odd.sample(500, 1))
             return certificate, mixcert.verify(certificate), found, found.to_svg(), certificate.emit('r'), sums
 

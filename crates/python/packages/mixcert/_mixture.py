@@ -179,8 +179,9 @@ class Mixture(Drawable):
         """Independent draws, of shape (n,) on the line and else (n, d). A seed always gives the same sequence."""
         # NumPy raises MemoryError for a size at which Rust would end the process.
         shape = np.empty((n, self.dimension) if self.dimension > 1 else n).shape
-        start = int.from_bytes(np.random.default_rng(seed).bytes(8), "little")
-        return self._distribution.sample(shape[0], start).reshape(shape)
+        if not (isinstance(seed, int | np.integer) and 0 <= seed < 2**64):
+            seed = int.from_bytes(np.random.default_rng(seed).bytes(8), "little")
+        return self._distribution.sample(shape[0], int(seed)).reshape(shape)
 
     def mean(self) -> Any:
         """The mean: a float on the line, and else an array of shape (d,). It is NaN if it does not exist."""
