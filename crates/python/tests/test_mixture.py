@@ -144,6 +144,7 @@ def test_the_repr_is_code_and_stays_short():
         ("array of real numbers", lambda: LINE.pdf([[1], [1, 2]])),
         ("2 coordinates on their last axis", lambda: PLANE.pdf(np.zeros((2, 3)))),
         ("cdf needs one dimension", lambda: PLANE.cdf([0, 0])),
+        ("quantile needs one dimension", lambda: PLANE.quantile(0.5)),
     ],
 )
 def test_what_is_refused(message, call):

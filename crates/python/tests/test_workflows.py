@@ -159,6 +159,7 @@ def test_bad_input_has_the_commands_message(line, call, command):
         ("callable cannot be certified", lambda: certify(NORMAL, NORMAL.pdf)),
         ("a target is a formula.* not list", lambda: approximate([1, 2], 3)),
         ("a mixture is a Mixture.* not int", lambda: certify(3, "dnorm(x)")),
+        ("verify takes a Certificate.* not Mixture", lambda: verify(NORMAL)),
         ("invalid value '-1' for m", lambda: approximate("dnorm(x)", -1)),
         ("invalid value '2.5' for m", lambda: constants("dnorm(x)", 2.5)),
         ("invalid value 'true' for m", lambda: constants("dnorm(x)", True)),

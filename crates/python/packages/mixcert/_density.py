@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mixcert._estimate import Method, estimate
-from mixcert._input import Array, Constant, doubles
+from mixcert._input import Array, Constant, doubles, require_shape
 
 try:
     from sklearn.base import BaseEstimator, DensityMixin
@@ -94,8 +94,7 @@ class MixtureDensity(DensityMixin, BaseEstimator):  # type: ignore[misc]
 
 def _weights(sample_weight: ArrayLike, n: int) -> Array:
     weights = doubles("sample weights", sample_weight)
-    if weights.shape not in ((), (n,)):
-        raise ValueError(f"sample_weight must have the shape {(n,)}, but its shape is {weights.shape}")
+    require_shape("sample weights", weights, [(n,), ()])
     if not weights.any():
         raise ValueError("every weight in sample_weight is zero")
     return np.broadcast_to(weights, n)

@@ -6,7 +6,7 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 
 from _mixcert import native
-from mixcert._input import Array, Constant, Support, doubles, is_a, options, ranges
+from mixcert._input import Array, Constant, Support, doubles, is_a, options, ranges, require_shape
 from mixcert._mixture import Mixture
 from mixcert._results import Estimate
 
@@ -112,8 +112,8 @@ def _rows(data: Any, weights: Any) -> tuple[Array, Array | None]:
     rows, masses = doubles("data", data), None if weights is None else doubles("weights", weights)
     if rows.ndim not in (1, 2):
         raise ValueError(f"the data must have the shape (n,) or (n, d), but theirs is {rows.shape}")
-    if masses is not None and masses.shape != rows.shape[:1]:
-        raise ValueError(f"the weights must have the shape {rows.shape[:1]}, but theirs is {masses.shape}")
+    if masses is not None:
+        require_shape("weights", masses, [rows.shape[:1]])
     return rows if rows.ndim == 2 else rows[:, None], masses
 
 

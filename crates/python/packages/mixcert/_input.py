@@ -2,7 +2,7 @@
 
 import numbers
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any, TypeAlias
@@ -69,6 +69,21 @@ def doubles(name: str, values: Any) -> Array:
     except (TypeError, ValueError, OverflowError) as error:
         raise ValueError(f"the {name} must be an array of real numbers: {error}") from None
     return np.where(values.mask, np.nan, array) if np.ma.is_masked(values) else array
+
+
+def require_shape(name: str, array: Array, shapes: list[tuple[int, ...]]) -> None:
+    if array.shape not in shapes:
+        allowed = " or ".join(str(shape) for shape in shapes if shape)
+        raise ValueError(f"the {name} must have the shape {allowed}, but theirs is {array.shape}")
+
+
+def apply(function: Callable[[Array], Array], values: Any, d: int) -> Array | float:
+    """A function of points by rows, at an array of any shape. For d > 1 the last axis holds the coordinates."""
+    points = doubles("points", values)
+    if d > 1 and points.shape[-1:] != (d,):
+        raise ValueError(f"the points need {d} coordinates on their last axis, but their shape is {points.shape}")
+    images = function(points).reshape(points.shape[:-1] if d > 1 else points.shape)
+    return images if images.ndim else float(images)
 
 
 def is_a(value: object, package: str, name: str) -> bool:

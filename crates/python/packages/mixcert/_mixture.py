@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from _mixcert import native
 from mixcert import _sklearn
 from mixcert._drawing import Drawable
-from mixcert._input import Array, Path, doubles, options
+from mixcert._input import Array, Path, apply, doubles, options, require_shape
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -58,9 +58,9 @@ class Mixture(Drawable):
         [(measure, spreads)] = given
         weights, locations = doubles("weights", weights), doubles("locations", locations)
         m, d = weights.size, locations.shape[1] if locations.ndim > 1 else 1
-        _require_shape("weights", weights, [(m,)])
-        _require_shape("locations", locations, [(m,), (m, d)])
-        _require_shape(measure, spreads, [(m, d, d)] if measure == "covariances" else [(m,), (m, d), ()])
+        require_shape("weights", weights, [(m,)])
+        require_shape("locations", locations, [(m,), (m, d)])
+        require_shape(measure, spreads, [(m, d, d)] if measure == "covariances" else [(m,), (m, d), ()])
         spreads = spreads if spreads.ndim else np.full(m, spreads)
         self._native = native.Mixture.from_arrays(weights, locations, spreads, measure, options(kernel=kernel))
 
@@ -136,20 +136,13 @@ class Mixture(Drawable):
     def _distribution(self) -> native.Distribution:
         return native.Distribution(self._native)
 
-    def _at(self, function: Any, values: ArrayLike) -> Any:
-        points, d = doubles("points", values), self.dimension
-        if d > 1 and points.shape[-1:] != (d,):
-            raise ValueError(f"the points need {d} coordinates on their last axis, but their shape is {points.shape}")
-        images = function(points).reshape(points.shape[:-1] if d > 1 else points.shape)
-        return images if images.ndim else float(images)
-
     @overload
     def pdf(self, x: float) -> float: ...
     @overload
     def pdf(self, x: ArrayLike) -> Array: ...
     def pdf(self, x: ArrayLike) -> Any:
         """The density at each point. In several dimensions the last axis of `x` holds the coordinates."""
-        return self._at(self._distribution.pdf, x)
+        return apply(self._distribution.pdf, x, self.dimension)
 
     @overload
     def log_pdf(self, x: float) -> float: ...
@@ -157,7 +150,7 @@ class Mixture(Drawable):
     def log_pdf(self, x: ArrayLike) -> Array: ...
     def log_pdf(self, x: ArrayLike) -> Any:
         """The logarithm of `pdf`, which for a named kernel stays accurate where the density underflows."""
-        return self._at(self._distribution.log_pdf, x)
+        return apply(self._distribution.log_pdf, x, self.dimension)
 
     @overload
     def cdf(self, x: float) -> float: ...
@@ -165,7 +158,7 @@ class Mixture(Drawable):
     def cdf(self, x: ArrayLike) -> Array: ...
     def cdf(self, x: ArrayLike) -> Any:
         """On the line, the probability to the left of each point."""
-        return self._at(self._distribution.cdf, x)
+        return apply(self._distribution.cdf, x, 1)
 
     @overload
     def quantile(self, q: float) -> float: ...
@@ -173,12 +166,12 @@ class Mixture(Drawable):
     def quantile(self, q: ArrayLike) -> Array: ...
     def quantile(self, q: ArrayLike) -> Any:
         """On the line, the inverse of `cdf`. It is NaN outside [0, 1]."""
-        return self._at(self._distribution.quantile, q)
+        return apply(self._distribution.quantile, q, 1)
 
     def sample(self, n: int, seed: int | np.random.Generator | None = None) -> Array:
         """Independent draws, of shape (n,) on the line and else (n, d). A seed always gives the same sequence."""
         # NumPy raises MemoryError for a size at which Rust would end the process.
-        shape = np.empty((n, self.dimension) if self.dimension > 1 else n).shape
+        shape = np.empty((n, self.dimension) if self.dimension > 1 else (n,)).shape
         if not (isinstance(seed, int | np.integer) and 0 <= seed < 2**64):
             seed = int.from_bytes(np.random.default_rng(seed).bytes(8), "little")
         return self._distribution.sample(shape[0], int(seed)).reshape(shape)
@@ -240,9 +233,3 @@ class Mixture(Drawable):
 
         lines = [*(line(*item) for item in self._arrays.items()), f"    kernel={self.kernel!r}"]
         return "Mixture(\n" + "".join(f"{line},\n" for line in lines) + ")"
-
-
-def _require_shape(name: str, array: Array, shapes: list[tuple[int, ...]]) -> None:
-    if array.shape not in shapes:
-        allowed = " or ".join(str(shape) for shape in shapes if shape)
-        raise ValueError(f"the {name} must have the shape {allowed}, but theirs is {array.shape}")

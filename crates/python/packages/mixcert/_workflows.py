@@ -1,6 +1,7 @@
 """The command's verbs, but for `estimate`."""
 
 import json
+import os
 from collections.abc import Mapping
 from typing import Any, Literal
 
@@ -162,6 +163,8 @@ def verify(certificate: Certificate | Path | Mapping[str, Any], *, threads: int 
         certificate = certificate.to_json()
     elif isinstance(certificate, Mapping):
         certificate = json.dumps(dict(certificate))
+    elif not isinstance(certificate, str | os.PathLike):
+        raise ValueError(f"verify takes a Certificate, its JSON or its file's path, not {type(certificate).__name__}")
     if isinstance(certificate, str) and certificate.lstrip().startswith("{"):
         return Verification._of(native.verify_json(certificate, options(threads=threads)))
     return Verification._of(native.verify_file(certificate, options(threads=threads)))
