@@ -29,8 +29,9 @@ const INVERSE_FACTORIALS: [f64; 14] = {
     inverses
 };
 
+/// The exponential on [−708, 709], with a relative error below 6·2⁻⁵³.
 #[inline]
-fn exp_lanes(x: f64x4) -> f64x4 {
+pub fn exp_lanes(x: f64x4) -> f64x4 {
     let octaves = (x * LOG2_E).round();
     let rest = octaves.mul_add(f64x4::splat(-LN_2_REST), octaves.mul_add(f64x4::splat(-LN_2), x));
     let horner = |sum: f64x4, coefficient: &f64| sum.mul_add(rest, f64x4::splat(*coefficient));

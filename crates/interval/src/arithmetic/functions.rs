@@ -122,12 +122,14 @@ impl<R: Rounding> Interval<R> {
 
     fn erfc_at(x: f64) -> Self {
         if x.abs() < FRACTION_FROM {
-            return Self::of([Round::Down, Round::Up].map(|round| directed(x, Float::erfc_round, round)));
+            let below = directed(x, Float::erfc_round, Round::Down);
+            return Self::of([below, if x == 0.0 { below } else { below.next_up() }]);
         }
         // Laplace's continued fraction, whose tails lie between 0 and their first terms. MPFR is slow here.
         let size = Self::point(x.abs().min(f64::MAX));
+        let depth = FRACTION_DEPTH.min(14 + (220.0 / (x * x)) as u32);
         let step = |tail: Self, k: u32| Self::point(f64::from(k) / 2.0) / (size + tail);
-        let denominator = size + (1..=FRACTION_DEPTH).rev().fold(Self::NONNEGATIVE, step);
+        let denominator = size + (1..=depth).rev().fold(Self::NONNEGATIVE, step);
         let tail = (-size.square()).exp() / (Self::PI.abs_pow(Self::point(0.5)) * denominator);
         if x > 0.0 { tail } else { Self::point(2.0) - tail }
     }

@@ -13,6 +13,7 @@ use std::fmt::Debug;
 
 pub use self::inari::Inari;
 pub use fast::Fast;
+pub use fast_exp::exp_lanes;
 pub use interval::Interval;
 pub use poly::{Poly, TERMS};
 pub use radius::{Radius, Up};
