@@ -1,6 +1,6 @@
 //! The quantities of the proof in two dimensions. Those with φ_ν * f₀ or ω are sums on a grid.
 //!
-//! Their error is the change from a coarser grid, plus the share of the masses that the grid misses.
+//! Their error is the change from two coarser grids, plus the share of the masses that the grid misses.
 
 use std::sync::{Arc, Mutex};
 
@@ -12,10 +12,10 @@ use super::radial::Radial;
 use crate::size::Size;
 use crate::{Audit, Curve, Estimate, ReferenceError, lemma_7_factor};
 
-/// The points on each axis of the fine and of the coarse grid.
-const COUNTS: [usize; 2] = [160, 100];
+/// The points on each axis of the fine and of the coarse grids.
+const COUNTS: [usize; 3] = [160, 113, 80];
 /// The grid covers where the target and the kernel are above this share of their heights.
-const VISIBLE: f64 = 1e-5;
+const VISIBLE: f64 = 1e-6;
 
 /// The problem on one grid.
 struct Sampled {
@@ -60,9 +60,10 @@ pub(crate) fn audit(
     let samples = COUNTS.map(|count| Sampled::new(Grid { sides, count }, &f0, reach, phi_nu));
     let component = |grid: &Grid, mu: [f64; 2]| grid.sample(|x| phi_nu((x[0] - mu[0]).hypot(x[1] - mu[1])));
     let estimate = |measure: &dyn Fn(&Sampled) -> f64| {
-        let [fine, coarse] = samples.each_ref().map(measure);
+        let [fine, coarse @ ..] = samples.each_ref().map(measure);
+        let change = coarse.map(|coarse| (fine - coarse).abs()).into_iter().fold(0.0, f64::max);
         Estimate::from(fine)
-            .widened(Size::of_f64(2.0 * (fine - coarse).abs() + (2.0 * samples[0].deficit + 1e-3) * fine))
+            .widened(Size::of_f64(2.0 * change + (2.0 * samples[0].deficit + 10.0 * VISIBLE) * fine))
     };
 
     let locations = samples[0].greedy(power, m, component, start);

@@ -5,7 +5,7 @@ use std::f64::consts::PI;
 use mixcert_model::{Component, Kernel, Mixture, Number, Spread};
 use mixcert_reference::{Surface, audit};
 
-use crate::{assert_close, p, target};
+use crate::{assert_close, assert_digits, big, p, pi, target};
 
 fn number(value: f64) -> Number {
     Number::new(value).unwrap()
@@ -85,4 +85,25 @@ fn the_gaussian_audit() {
     assert_close(&found.minkowski, minkowski, 5e-3);
     assert!(found.smoothing_error.to_f64() < found.jensen.to_f64() && found.jensen.to_f64() < minkowski);
     assert!(found.sampling_error.to_f64() < found.lemma_7.to_f64());
+}
+
+#[test]
+fn an_audit_claims_only_digits_that_it_has() {
+    let run = |formula, support, kernel: &str| {
+        audit(&target(formula, support), &kernel.parse().unwrap(), p("2"), 1, 1.0, 64, &|_| {}).unwrap()
+    };
+    let over_pi = |square: f64| (big(square) / pi()).sqrt();
+    let smooth = run("dnorm(x1)*dnorm(x2)", "", "gaussian");
+    assert_digits(&smooth.convolution_norm, over_pi(1.0 / 8.0), 4);
+    assert_digits(&smooth.smoothing_error, over_pi(1.0 / 24.0), 4);
+    assert_digits(&smooth.modulus, over_pi(-(-0.25f64).exp_m1() / 2.0), 4);
+    // The integral of r·exp(−r²/2)·ω(r), from mpmath.
+    assert_digits(&smooth.minkowski, big(0.212_769_216_214), 2);
+
+    // Half of this box leaves it in a shift by 1.
+    let jumpy = run("1+0*x1*x2", "0,2;0,1", "gaussian");
+    assert_digits(&jumpy.modulus, big(0.5).sqrt(), 0);
+    // The Cauchy kernel is stable, so it smooths itself into a copy of scale 2.
+    let heavy = run("(1+x1^2+x2^2)^-1.5", "", "cauchy");
+    assert_digits(&heavy.convolution_norm, over_pi(1.0 / 32.0), 0);
 }
