@@ -78,8 +78,10 @@ impl Enclosure {
     }
 
     /// Like [`of_constant`](Self::of_constant), for a mass, which may lie beyond the range of doubles.
+    /// It keeps more digits than asked for where it has them to spare.
     pub(crate) fn of_mass(computed: Interval, width: f64) -> Self {
-        match Self::of_constant(computed, width) {
+        let ample = (100.0 * (1.0 - computed.lo() / computed.hi())).max(crate::Problem::DEFAULT_WIDTH);
+        match Self::of_constant(computed, width.min(ample)) {
             padded if padded.hi() < 1e-307 => Self::between(0.0, 1e-306),
             padded if padded.hi().is_infinite() && computed.lo() > 1e307 => {
                 Self::between(1e306, f64::INFINITY)
