@@ -1,6 +1,7 @@
 //! The greedy, the fit and the distribution in more than one dimension.
 
 use criterion::{Criterion, SamplingMode, Throughput};
+use mixcert_fast::Scales;
 use mixcert_fast::space::{Distribution, Form, fit, greedy};
 use mixcert_interval::{Density, Engine};
 use mixcert_model::NamedKernel::{Gaussian, Laplace};
@@ -42,13 +43,13 @@ fn searches(criterion: &mut Criterion) {
         ("1000 gaussians in d = 4", Field::Mixture(crowd(1000)), 20, Form::Covariance),
     ] {
         group.bench_function(format!("fit/{name}/{m}"), |bencher| {
-            bencher.iter(|| fit(&target, Gaussian, m, 2.0, form, &|_| {}).unwrap());
+            bencher.iter(|| fit(&target, &Kernel::GAUSSIAN, m, 2.0, form, Scales::Free, &|_| {}).unwrap());
         });
     }
     for (d, kernel, p) in [(2, Gaussian, 2.0), (2, Gaussian, 3.0), (5, Gaussian, 2.0), (5, Laplace, 2.0)] {
         let target = gumbel(d);
         group.bench_function(format!("greedy/d = {d}/{}/p = {p}", kernel.name()), |bencher| {
-            bencher.iter(|| greedy(&target, kernel, 0.4, p, 1000, &|_| {}).unwrap());
+            bencher.iter(|| greedy(&target, &Kernel::Named(kernel), 0.4, p, 1000, &|_| {}).unwrap());
         });
     }
 }

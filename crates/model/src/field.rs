@@ -1,6 +1,6 @@
 //! A density in several dimensions, in the form in which the searches see it.
 
-use crate::{Formula, Mixture, Profile};
+use crate::{Formula, Mixture, Profile, Spread};
 
 /// An accurate but uncertified description of a density with mass 1 on R^d, for d > 1.
 #[derive(Clone, Debug, PartialEq)]
@@ -9,11 +9,13 @@ pub enum Field {
     Mixture(Mixture),
     /// The product of one density for each axis.
     Product(Vec<Profile>),
-    /// A function of the distance from a centre.
+    /// A function of the whitened distance from a centre.
     Radial {
         /// The centre, which gives the dimension.
         centre: Vec<f64>,
-        /// The density at distance r from the centre is `factor` times this formula at x = r.
+        /// What the distance is whitened by. One scale is always 1.
+        spread: Spread,
+        /// The whitened point's density at distance r is `factor` times this formula at x = r.
         formula: Formula,
         /// The factor that makes the mass 1.
         factor: f64,

@@ -9,18 +9,26 @@ use wide::f64x4;
 
 use super::falling::falling;
 use super::points::{Tile, lattice};
+use super::sampler::Sampler;
 use super::{MAX_DIMENSION, SearchError};
 use crate::Cumulative;
 use crate::tabulate::{Resolution, tabulate};
 
 /// The softened ball falls to zero while the squared distance is within this of 1.
 const RIM: f64 = 0.15;
+/// The intervals of a formula's table.
+const STEPS: usize = 8192;
 
 #[derive(Clone, Debug)]
 enum Curve {
     Named(NamedKernel),
     SoftBall,
     Formula(Formula),
+    /// A formula's values at the distances `unit·k/(STEPS − k)`, which end with two zeros.
+    Table {
+        values: Vec<f64>,
+        unit: f64,
+    },
 }
 
 /// A radial kernel with mass 1, at location 0 and scale 1.
@@ -48,9 +56,28 @@ impl Bell {
         }
     }
 
+    /// The kernel for a search, which could not afford to evaluate a formula.
+    pub fn quick(kernel: &Kernel, dimension: usize) -> Result<Self, SearchError> {
+        let bell = Self::new(kernel, dimension)?;
+        if bell.named().is_some() {
+            return Ok(bell);
+        }
+        let unit = bell.radius(0.5);
+        let at = |step: usize| {
+            let distance = unit * (step as f64).max(0.25) / (STEPS - step) as f64;
+            bell.value(f64x4::splat(distance * distance)).to_array()[0]
+        };
+        let values = (0..STEPS - 1).map(at).chain([0.0; 2]).collect();
+        Ok(Self { curve: Curve::Table { values, unit }, ..bell })
+    }
+
     /// The kernel for a descent, which could not see the uniform kernel's jump.
-    pub fn continuous(kernel: NamedKernel, dimension: usize) -> Result<Self, SearchError> {
-        Self::of(if kernel == Uniform { Curve::SoftBall } else { Curve::Named(kernel) }, dimension)
+    pub fn continuous(kernel: &Kernel, dimension: usize) -> Result<Self, SearchError> {
+        if *kernel == Kernel::Named(Uniform) {
+            Self::of(Curve::SoftBall, dimension)
+        } else {
+            Self::quick(kernel, dimension)
+        }
     }
 
     fn of(curve: Curve, dimension: usize) -> Result<Self, SearchError> {
@@ -64,7 +91,7 @@ impl Bell {
             Curve::Named(Cauchy) => powers(-1..=44),
             Curve::Named(_) => vec![1.0],
             Curve::SoftBall => vec![(1.0 - RIM).sqrt(), (1.0 + RIM).sqrt()],
-            Curve::Formula(_) => powers(-44..=44),
+            Curve::Formula(_) | Curve::Table { .. } => powers(-44..=44),
         };
         let end = seeds[seeds.len() - 1].next_down();
         let shell = |anchor: f64, offset: f64| {
@@ -91,7 +118,7 @@ impl Bell {
         match self.curve {
             Curve::Named(Gaussian) => 60.0 + 2.0 * self.dimension as f64,
             Curve::Named(Laplace | Logistic) => (30.0 + 2.0 * self.dimension as f64).powi(2),
-            Curve::Named(Cauchy) | Curve::Formula(_) => f64::INFINITY,
+            Curve::Named(Cauchy) | Curve::Formula(_) | Curve::Table { .. } => f64::INFINITY,
             Curve::Named(_) => 1.0,
             Curve::SoftBall => 1.0 + RIM,
         }
@@ -129,6 +156,7 @@ impl Bell {
                 let t = (rest * (0.5 / RIM) + 0.5).max(f64x4::ZERO).min(f64x4::ONE);
                 [t * t * (3.0 - 2.0 * t), t * (1.0 - t) * (6.0 / RIM)]
             }
+            Curve::Table { values, unit } => interpolated(values, *unit, distance()),
             // Only targets have such kernels, and they do not move.
             Curve::Formula(formula) => [self.on_first_axis(formula, square), f64x4::ZERO],
         }
@@ -213,31 +241,18 @@ impl Bell {
     }
 }
 
+/// A table's value at some distances, and its slope there over minus the distance.
+#[inline(never)]
+fn interpolated(values: &[f64], unit: f64, distance: f64x4) -> [f64x4; 2] {
+    let inverse = 1.0 / (distance + unit);
+    let position = (distance * inverse * STEPS as f64).min(f64x4::splat((STEPS - 1) as f64));
+    let indices = position.to_array().map(|position| position as usize);
+    let [left, right] = [0, 1].map(|side| f64x4::from(indices.map(|index| values[index + side])));
+    let decay = (left - right) * inverse * inverse * (unit * STEPS as f64) / distance;
+    [(position - position.floor()).mul_add(right - left, left), decay]
+}
+
 /// A density's value, or zero where it is undefined or infinite.
 pub(super) fn finite(value: f64) -> f64 {
     if value.is_finite() { value.max(0.0) } else { 0.0 }
-}
-
-/// Draws of a radial density, from the distribution of its distance, or of the standard Gaussian.
-pub(super) struct Sampler<'a>(pub Option<Cumulative<'a>>);
-
-impl Sampler<'_> {
-    /// The uniform numbers that a draw takes.
-    pub fn inputs(dimension: usize) -> usize {
-        dimension.next_multiple_of(2) + 1
-    }
-
-    /// The Box–Muller transform, and then the distance. libm gives the same digits on every platform.
-    pub fn draw(&self, uniform: &[f64], point: &mut [f64]) {
-        let spare = uniform[Self::inputs(point.len()) - 1];
-        for (index, (pair, uniform)) in point.chunks_mut(2).zip(uniform.chunks(2)).enumerate() {
-            let level = if index == 0 && self.0.is_some() { spare } else { uniform[0] };
-            let (length, (sine, cosine)) = ((-2.0 * libm::log(level)).sqrt(), libm::sincos(TAU * uniform[1]));
-            pair.iter_mut().zip([cosine, sine]).for_each(|(x, share)| *x = length * share);
-        }
-        if let Some(distance) = &self.0 {
-            let stretch = distance.quantile(uniform[0]) / point.iter().map(|x| x * x).sum::<f64>().sqrt();
-            point.iter_mut().for_each(|x| *x *= stretch);
-        }
-    }
 }

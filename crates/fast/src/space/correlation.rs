@@ -25,7 +25,8 @@ impl<'a> Correlation<'a> {
             Some(NamedKernel::Cauchy) => return Self::Stable(bell, 0.25),
             _ => {}
         }
-        let reach = bell.radius(1.0 - 1e-9);
+        // A formula may have a heavy tail, which would leave its bulk unresolved.
+        let reach = bell.radius(1.0 - 1e-9).min(16.0 * bell.radius(0.5));
         let (step, radii, angles) = (2.0 * reach / STEPS as f64, gauss_legendre(48), gauss_legendre(24));
         let order = bell.dimension as i32;
         // Half of the integral, in polar coordinates about the farther centre, whose support ends first.

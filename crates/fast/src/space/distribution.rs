@@ -7,10 +7,11 @@ use rand::{RngExt, SeedableRng};
 use wide::f64x4;
 
 use super::SearchError;
-use super::bell::{Bell, Sampler};
+use super::bell::Bell;
 use super::falling::falling;
 use super::part::{self, Part, normalised, over_rows};
 use super::points::{Shares, ZEROS, tile};
+use super::sampler::Sampler;
 
 /// The density, moments and samples of a mixture in more than one dimension. None is certified.
 ///

@@ -1,6 +1,6 @@
 //! The greedy construction of Lemma 7 in R^d, on a cloud of draws in place of a grid.
 
-use mixcert_model::{Field, Kernel, NamedKernel};
+use mixcert_model::{Field, Kernel, checkpoint};
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::SliceRandom;
@@ -30,7 +30,7 @@ const CLASSES: usize = 64;
 /// The result does not depend on the number of threads. `progress` gets the number of components so far.
 pub fn greedy(
     target: &Field,
-    kernel: NamedKernel,
+    kernel: &Kernel,
     scale: f64,
     p: f64,
     m: usize,
@@ -49,7 +49,7 @@ pub fn greedy(
     if !(scale > 0.0 && scale.is_finite() && candidates.iter().all(|x| x.abs() < 1e150)) {
         return Err(SearchError::Scale(scale));
     }
-    let bell = Bell::new(&Kernel::Named(kernel), d)?;
+    let bell = Bell::quick(kernel, d)?;
     let correlation = Correlation::new(&bell);
     // ⟨S_k − f, g_μ⟩ at each candidate μ.
     let mut scores =
@@ -61,6 +61,7 @@ pub fn greedy(
 
     let mut locations = Vec::with_capacity(m);
     for size in 1..=m {
+        checkpoint();
         let ranking: Vec<f64> = numbers(&scores.values).collect();
         let best = least(&ranking, 0..count);
         let index =
@@ -111,6 +112,7 @@ impl<F: Fn(&mut Tile) + Sync> Excess<F> {
     fn new(points: &[f64], candidates: &[f64], dimension: usize, function: F) -> Self {
         let (points, share) = (tiled(points, dimension), dimension as f64 / candidates.len() as f64);
         let mean = |points: &[Tile]| {
+            checkpoint();
             let terms = candidates.chunks(dimension).map(|centre| around(centre, points, &function));
             terms.fold(ZEROS, |sum, term| tile(|i| sum[i] + term[i])).map(|sum| sum * share)
         };

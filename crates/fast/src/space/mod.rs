@@ -9,6 +9,7 @@ mod fit;
 mod greedy;
 mod part;
 mod points;
+mod sampler;
 mod source;
 mod tabulated;
 
@@ -56,7 +57,10 @@ pub enum SearchError {
     Scale(f64),
     /// [`Form::Covariance`] was asked of another kernel.
     #[error("full covariances need the gaussian kernel, not {0}; use one scale per axis")]
-    Covariance(&'static str),
+    Covariance(String),
+    /// A limit on the scales was asked of another form than [`Form::Scale`].
+    #[error("a fixed or a largest scale needs components with one scale each")]
+    LimitedForm,
     /// A covariance matrix has no Cholesky factor.
     #[error("component {}: its covariance matrix is not positive definite", .0 + 1)]
     Indefinite(usize),

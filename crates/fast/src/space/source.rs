@@ -1,12 +1,14 @@
 //! The target of a search: its values and evenly spread draws, about an origin of its own.
 
-use mixcert_model::{Field, Formula, Piece, Profile};
-use nalgebra::DVector;
+use mixcert_model::{Component, Field, Formula, Piece, Profile};
+use nalgebra::{DMatrix, DVector};
 use rayon::prelude::*;
 
-use super::bell::{Sampler, finite};
+use super::bell::finite;
 use super::cells::Cells;
+use super::part::Part;
 use super::points::lattice;
+use super::sampler::Sampler;
 use super::{Distribution, MAX_DIMENSION, SearchError};
 use crate::{Cumulative, table};
 
@@ -14,7 +16,13 @@ use crate::{Cumulative, table};
 pub(super) enum Kind {
     Mixture(Distribution),
     Product(Vec<Profile>),
-    Radial { formula: Formula, factor: f64, distance: Profile },
+    /// The `frame` carries the round density to the target.
+    Radial {
+        formula: Formula,
+        factor: f64,
+        distance: Profile,
+        frame: Part,
+    },
     Cells(Cells),
 }
 
@@ -50,10 +58,16 @@ impl Source {
                 let origin = DVector::from_fn(dimension, |a, _| Cumulative::new(&profiles[a]).quantile(0.5));
                 (Kind::Product(profiles.iter().zip(&origin).map(centred).collect()), origin)
             }
-            Field::Radial { centre, formula, factor, distance } => (
-                Kind::Radial { formula: formula.clone(), factor: *factor, distance: distance.clone() },
-                DVector::from_column_slice(centre),
-            ),
+            Field::Radial { centre, spread, formula, factor, distance } => {
+                let location = std::iter::repeat_n(0.into(), dimension).collect();
+                let frame = Part::of(&Component { weight: 1.into(), location, spread: spread.clone() });
+                let (formula, distance, frame) =
+                    (formula.clone(), distance.clone(), frame.ok_or(SearchError::Unresolved)?);
+                (
+                    Kind::Radial { formula, factor: *factor, distance, frame },
+                    DVector::from_column_slice(centre),
+                )
+            }
             Field::Cells { formula, factor, cells } => {
                 let cells = Cells::new(formula, *factor, cells).ok_or(SearchError::Empty)?;
                 let mut origin = DVector::zeros(dimension);
@@ -73,12 +87,14 @@ impl Source {
 
     /// Whether the density depends only on the distance from the origin.
     pub fn is_radial(&self) -> bool {
+        let is_round = |part: &Part| {
+            let scales = part.factor.diagonal();
+            part.location.amax() == 0.0 && part.is_diagonal() && scales.min() == scales.max()
+        };
         match &self.kind {
-            Kind::Mixture(mixture) => mixture.parts.iter().all(|part| {
-                let scales = part.factor.diagonal();
-                part.location.amax() == 0.0 && part.is_diagonal() && scales.min() == scales.max()
-            }),
-            kind => matches!(kind, Kind::Radial { .. }),
+            Kind::Mixture(mixture) => mixture.parts.iter().all(is_round),
+            Kind::Radial { frame, .. } => is_round(frame),
+            _ => false,
         }
     }
 
@@ -97,9 +113,12 @@ impl Source {
                     point.iter_mut().enumerate().for_each(|(a, x)| *x = margins[a].quantile(uniform[a]));
                 })
             }
-            Kind::Radial { distance, .. } => {
+            Kind::Radial { distance, frame, .. } => {
                 let sampler = Sampler(Some(Cumulative::new(distance)));
-                lattice(count, 0, axes, |uniform, point| sampler.draw(uniform, point))
+                lattice(count, 0, axes, |uniform, point| {
+                    sampler.draw(uniform, point);
+                    frame.place(point);
+                })
             }
             Kind::Cells(cells) => lattice(count, 0, axes, |uniform, point| {
                 cells.draw(uniform, point);
@@ -126,10 +145,12 @@ impl Source {
                 }
                 product
             }
-            Kind::Radial { formula, factor, .. } => {
-                let mut distances: Vec<f64> =
-                    rows.chunks(d).map(|row| row.iter().map(|x| x * x).sum::<f64>().sqrt()).collect();
+            Kind::Radial { formula, factor, frame, .. } => {
+                let points = DMatrix::from_vec(d, rows.len() / d, rows);
+                let whitened = frame.factor.solve_lower_triangular_unchecked(&points);
+                let mut distances: Vec<f64> = whitened.column_iter().map(|point| point.norm()).collect();
                 crate::lanes::evaluate_in_place(formula, &mut distances);
+                let factor = factor * (-frame.log_volume()).exp();
                 distances.iter().map(|value| value * factor).collect()
             }
             Kind::Cells(cells) => {

@@ -53,7 +53,14 @@ pub fn radial(formula: &str, centre: &[f64]) -> Field {
     let (formula, d): (Formula, _) = (formula.parse().unwrap(), centre.len() as f64);
     let shell = |r: f64| 2.0 * PI.powf(d / 2.0) / libm::tgamma(d / 2.0) * r.powf(d - 1.0) * formula.at(&[r]);
     let distance = profile(shell, &[0.0, 1.0, f64::INFINITY]);
-    Field::Radial { centre: centre.to_vec(), factor: distance.at(0.9) / shell(0.9), formula, distance }
+    let spread = mixcert_model::Spread::Scale(1.into());
+    Field::Radial {
+        centre: centre.to_vec(),
+        spread,
+        factor: distance.at(0.9) / shell(0.9),
+        formula,
+        distance,
+    }
 }
 
 /// A product of densities on the whole line.

@@ -2,9 +2,10 @@
 
 use std::f64::consts::TAU;
 
+use mixcert_fast::Scales;
 use mixcert_fast::space::{Distribution, Fit, Form, SearchError, fit};
 use mixcert_model::NamedKernel::{self, *};
-use mixcert_model::{Field, Spread};
+use mixcert_model::{Field, Kernel, Spread};
 
 use crate::fields::*;
 use crate::support::{LINE, profile_of};
@@ -12,7 +13,7 @@ use crate::support::{LINE, profile_of};
 const AROUND_THE_BANANA: [[f64; 2]; 2] = [[-7.0, 7.0], [-8.0, 30.0]];
 
 fn gaussians(target: &Field, m: usize, p: f64, form: Form) -> Fit {
-    let fit = fit(target, Gaussian, m, p, form, &|_| {}).unwrap();
+    let fit = fit(target, &Kernel::Named(Gaussian), m, p, form, Scales::Free, &|_| {}).unwrap();
     let weights = fit.mixture.components().iter().map(|component| component.weight.value());
     assert!(weights.len() == m && (weights.sum::<f64>() - 1.0).abs() < 1e-14);
     fit
@@ -112,7 +113,16 @@ fn a_light_peak_is_found_in_every_kind_of_target() {
 #[test]
 fn a_target_that_is_an_answer_comes_back_unchanged() {
     let target = mixture(Uniform, [(0.75, vec![0.1, 0.2], scale(0.3)), (0.25, vec![0.4, 0.2], scale(0.7))]);
-    let fit = fit(&Field::Mixture(target.clone()), Uniform, 3, 1.0, Form::Axes, &|_| {}).unwrap();
+    let fit = fit(
+        &Field::Mixture(target.clone()),
+        &Kernel::Named(Uniform),
+        3,
+        1.0,
+        Form::Axes,
+        Scales::Free,
+        &|_| {},
+    )
+    .unwrap();
     assert_eq!(&fit.mixture.components()[..2], target.components());
     assert_eq!(fit.mixture.components()[2].weight.value(), 0.0);
 }
@@ -134,7 +144,7 @@ fn every_kernel_fits_the_banana_and_knows_its_error() {
     // The best errors known, rounded up. The banana's own norm is 0.28.
     let limits = [0.058, 0.082, 0.065, 0.093, 0.105, 0.059, 0.066, 0.057, 0.055];
     for (kernel, limit) in NamedKernel::ALL.into_iter().zip(limits) {
-        let fit = fit(&banana(), kernel, 3, 2.0, Form::Axes, &|_| {}).unwrap();
+        let fit = fit(&banana(), &Kernel::Named(kernel), 3, 2.0, Form::Axes, Scales::Free, &|_| {}).unwrap();
         let error = grid_error(&fit.mixture, BANANA, AROUND_THE_BANANA, 2.0);
         assert!(error < limit, "{kernel:?}: {error}");
         assert_near(fit.estimated_error, error, if kernel == Uniform { 0.1 } else { 0.02 });
@@ -154,9 +164,11 @@ fn the_thread_count_changes_nothing() {
 
 #[test]
 fn bad_input_is_refused() {
-    let run =
-        |kernel, m, p| fit(&product(&["dnorm(x)"; 2]), kernel, m, p, Form::Covariance, &|_| {}).unwrap_err();
+    let run = |kernel, m, p| {
+        fit(&product(&["dnorm(x)"; 2]), &Kernel::Named(kernel), m, p, Form::Covariance, Scales::Free, &|_| {})
+            .unwrap_err()
+    };
     assert_eq!(run(Gaussian, 0, 2.0), SearchError::Components { m: 0, limit: 128 });
     assert_eq!(run(Gaussian, 3, 0.5), SearchError::FitExponent(0.5));
-    assert_eq!(run(Laplace, 3, 2.0), SearchError::Covariance("laplace"));
+    assert_eq!(run(Laplace, 3, 2.0), SearchError::Covariance("laplace".into()));
 }

@@ -3,7 +3,7 @@
 use std::f64::consts::{PI, TAU};
 
 use mixcert_fast::space::{Distribution, SearchError, greedy};
-use mixcert_model::{Field, NamedKernel, NamedKernel::Gaussian};
+use mixcert_model::{Field, Kernel, NamedKernel, NamedKernel::Gaussian};
 
 use crate::fields::{banana, grid, mixture, product, radial, scale};
 
@@ -21,7 +21,7 @@ fn every_step_meets_the_inequality_at_p_2_in_up_to_ten_dimensions() {
         let (kernel, target) = (normal(0.0, 2.0 * s * s), normal(0.0, 2.0 + 2.0 * s * s));
         let standard = Field::Mixture(mixture(Gaussian, [(1.0, origin.clone(), scale(1.0))]));
         for field in [standard, product(&vec!["dnorm(x)"; d]), radial("exp(-x^2/2)", &origin)] {
-            let locations = greedy(&field, Gaussian, s, 2.0, m, &|_| {}).unwrap();
+            let locations = greedy(&field, &Kernel::Named(Gaussian), s, 2.0, m, &|_| {}).unwrap();
             let mut square = 0.0;
             for (k, mu) in locations.iter().enumerate() {
                 let term = |nu: &Vec<f64>| {
@@ -52,7 +52,7 @@ fn every_step_meets_the_inequality_at_other_p_within_the_allowance() {
                 |values: &[f64]| (values.iter().map(|x| x.abs().powf(p)).sum::<f64>() * area).powf(1.0 / p);
             let radius = 2.0_f64.powf(1.0 / p) * norm(&bump(&[0.0; 2], s));
             let mut sum = vec![0.0_f64; f.len()];
-            for mu in greedy(&field, kernel, s, p, 48, &|_| {}).unwrap() {
+            for mu in greedy(&field, &Kernel::Named(kernel), s, p, 48, &|_| {}).unwrap() {
                 let step: Vec<f64> = bump(&mu, s).iter().zip(&f).map(|(g, f)| g - f).collect();
                 let left: f64 =
                     sum.iter().zip(&step).map(|(s, y)| s.signum() * s.abs().powf(p - 1.0) * y * area).sum();
@@ -78,7 +78,8 @@ fn every_kernel_spreads_more_evenly_than_independent_draws() {
         let Field::Mixture(target) = &disc else { unreachable!() };
         let draws =
             Distribution::new(target).unwrap().sample(256, 1).chunks(2).map(<[f64]>::to_vec).collect();
-        let [chosen, drawn] = [greedy(&disc, kernel, s, p, 256, &|_| {}).unwrap(), draws].map(ripple);
+        let [chosen, drawn] =
+            [greedy(&disc, &Kernel::Named(kernel), s, p, 256, &|_| {}).unwrap(), draws].map(ripple);
         assert!(chosen < 0.7 * drawn, "{kernel:?} at p = {p}: {chosen} against {drawn}");
     }
 }
@@ -87,15 +88,18 @@ fn every_kernel_spreads_more_evenly_than_independent_draws() {
 fn the_thread_count_changes_nothing() {
     let run = |threads| {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        pool.install(|| greedy(&banana(), NamedKernel::Epanechnikov, 0.5, 3.0, 100, &|_| {}).unwrap())
+        pool.install(|| {
+            greedy(&banana(), &Kernel::Named(NamedKernel::Epanechnikov), 0.5, 3.0, 100, &|_| {}).unwrap()
+        })
     };
     assert_eq!(run(1), run(3));
 }
 
 #[test]
 fn bad_input_is_refused() {
-    let run =
-        |d, scale, p, m| greedy(&product(&vec!["dnorm(x)"; d]), Gaussian, scale, p, m, &|_| {}).unwrap_err();
+    let run = |d, scale, p, m| {
+        greedy(&product(&vec!["dnorm(x)"; d]), &Kernel::Named(Gaussian), scale, p, m, &|_| {}).unwrap_err()
+    };
     assert_eq!(run(2, 1.0, 2.0, 10_001), SearchError::Components { m: 10_001, limit: 10_000 });
     assert_eq!(run(2, 1.0, 1.0, 4), SearchError::GreedyExponent(1.0));
     assert_eq!(run(21, 1.0, 2.0, 4), SearchError::Dimension(21));

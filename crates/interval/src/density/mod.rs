@@ -191,10 +191,10 @@ pub fn mixture_norm(
     on_engine!(kernel => distance::norm(mixture, kernel, p, width).map(Measured::from); kernel.mixture_norm(mixture, p, width))
 }
 
-/// On the line, the mixture's mass beyond the outermost points past which the target is proved zero.
+/// The mixture's mass outside an interval or a box beyond which the target is proved zero.
 pub fn mass_outside(mixture: &Mixture, kernel: &Density, target: &Density) -> Option<Enclosure> {
     admit(mixture, kernel, target).ok()?;
-    on_engine!(kernel, target => distance::mass_outside(mixture, kernel, target).map(|mass| mass.cast()); None)
+    on_engine!(kernel, target => distance::mass_outside(mixture, kernel, target).map(|mass| mass.cast()); kernel.mass_outside(mixture, target).map(|mass| mass.cast()))
 }
 
 /// The sum of the weights as written.

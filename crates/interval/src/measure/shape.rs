@@ -72,7 +72,7 @@ impl<R: Rounding> Shape<R> {
     }
 
     /// The stretches of the charts that cover some arguments, but for finitely many points.
-    fn parts(&self, arguments: Interval<R>) -> impl Iterator<Item = (&Chart<R>, f64, f64)> {
+    pub fn parts(&self, arguments: Interval<R>) -> impl Iterator<Item = (&Chart<R>, f64, f64)> {
         self.curve.charts.iter().filter_map(move |chart| {
             let t = (arguments - chart.origin.value) * Interval::point(chart.direction);
             let (lo, hi) = (t.lo().max(0.0), t.hi().min(chart.length.map_or(f64::INFINITY, Interval::hi)));

@@ -2,8 +2,9 @@
 
 use mixcert_model::{Component, Field, Kernel, Mixture, Number, Spread, Target};
 
+use super::formula::first_mass;
 use super::term::Term;
-use super::{Body, MASS_WIDTHS, Space, Sums, integral};
+use super::{Body, Space, Sums};
 use crate::arithmetic::Interval;
 
 fn number<R: Sums>(value: Interval<R>) -> Number {
@@ -43,6 +44,7 @@ impl<R: Sums> Space<R> {
             (Body::Terms(radial, terms), _) if radial.is_gaussian => mixture(&Kernel::GAUSSIAN, terms),
             (Body::Terms(radial, terms), _) => Field::Radial {
                 centre: centre(&terms[0]),
+                spread: component(&terms[0]).spread,
                 formula: radial.formula.clone(),
                 factor: radial.factor.midpoint(),
                 distance: radial.distance.profile(),
@@ -52,11 +54,14 @@ impl<R: Sums> Space<R> {
             }
             (Body::General, _) => {
                 let general = self.general().expect("a general target has a formula");
-                let cells =
-                    integral(&general, MASS_WIDTHS[self.dimension - 2]).map_or(Vec::new(), |mass| mass.cells);
+                let cells = first_mass(general).map_or(Vec::new(), |mass| mass.cells);
                 let cells =
                     cells.into_iter().filter(|cell| !cell.value.is_zero()).map(|cell| cell.sides).collect();
-                Field::Cells { formula: general.program.formula, factor: self.mass.midpoint().recip(), cells }
+                Field::Cells {
+                    formula: general.program.formula.clone(),
+                    factor: self.mass.midpoint().recip(),
+                    cells,
+                }
             }
         }
     }

@@ -4,16 +4,17 @@
 use mixcert_model::{Builder, Exponent, Function, Op, Target};
 
 use super::cubature::{Cubature, General};
-use super::distance::{Group, NORM_WIDTH};
+use super::difference::Group;
+use super::formula::{ASK_FOR_A_BOX, integral};
 use super::gaussian::Gaussians;
-use super::recognise::substituted;
+use super::recognise::{factor_and_exponent, substituted};
 use super::term::Term;
 use super::tile::MAX_AXES;
-use super::{ASK_FOR_A_BOX, Body, Space, Sums, integral};
+use super::{Body, NORM_WIDTH, Space, Sums};
 use crate::arithmetic::Interval;
 use crate::density::{Normalised, Quantity, Refusal};
 use crate::measure::Goal;
-use crate::program::{Program, Role};
+use crate::program::Role;
 use crate::taylor::Power;
 
 impl<R: Sums> Space<R> {
@@ -45,6 +46,12 @@ impl<R: Sums> Space<R> {
                 Gaussians::new(self.dimension, terms.iter().map(|term| (Interval::ONE, term)))
                     .gradient_norm(sharpest)
             }
+            // The gradient's direction is uniform in the whitened space.
+            (1, Body::Terms(radial, terms)) if terms.len() == 1 && p == Exponent::two() => {
+                let (half, dimension) = (Interval::point(0.5), Interval::point(self.dimension as f64));
+                let factor = terms[0].norm_factor(half) * terms[0].sharpness() / dimension.abs_pow(half);
+                Some(radial.norm(1, p, width)?.value * factor)
+            }
             (1, _) if !is_closed && self.dimension == 2 => self.gradient_by_cubature(p).ok(),
             _ => None,
         };
@@ -64,23 +71,33 @@ impl<R: Sums> Space<R> {
     }
 
     fn gradient_by_cubature(&self, p: Exponent) -> Result<Interval<R>, Refusal> {
-        let General { program, support, edges, .. } =
-            self.general().ok_or_else(|| Refusal("the target has no formula".into()))?;
-        let mut builder = Builder::new(program.formula.text());
+        let own = self.general().ok_or_else(|| Refusal("the target has no formula".into()))?;
+        // The root of a sum of squares has a better series without the exponential that they share.
+        let too_long = || Refusal("the target's formula is too long for its gradient to be enclosed".into());
+        let formulas = factor_and_exponent(&own.program.formula).ok_or_else(too_long)?;
+        let mut builder = Builder::new(own.program.formula.text());
+        let [factor, exponent] = formulas.each_ref().map(|formula| builder.include(formula));
         let [mut square, mut sum] = [builder.literal(0); 2];
         for axis in 0..self.dimension {
-            let partial = builder.include(&program.formula.derivative(axis));
+            let [slope, rate] = formulas.each_ref().map(|formula| builder.include(&formula.derivative(axis)));
+            let growth = builder.push(Op::Mul(factor, rate));
+            let partial = builder.push(Op::Add(slope, growth));
             let (term, size) = (builder.push(Op::Powi(partial, 2)), builder.abs(partial));
             (square, sum) = (builder.push(Op::Add(square, term)), builder.push(Op::Add(sum, size)));
         }
-        let (length, majorant) =
-            (builder.call(Function::Sqrt, square), Some(Program::in_space(builder.finish(sum))));
-        let (general, power) =
-            (General { edges, majorant, ..General::new(builder.finish(length), support) }, Power::new(p));
+        let (length, shared) = (builder.call(Function::Sqrt, square), builder.call(Function::Exp, exponent));
+        let [length, majorant] = [length, sum].map(|node| builder.push(Op::Mul(node, shared)));
+        let (general, power) = (own.sibling(builder.finish(length), builder.finish(majorant)), Power::new(p));
         let tails =
             general.rays(&power).ok_or_else(|| Refusal(ASK_FOR_A_BOX.replace("target's", "gradient's")))?;
         let formula = Some((&general, self.mass.recip(), tails));
-        let cubature = Cubature { dimension: self.dimension, formula, terms: Vec::new(), power: Some(power) };
+        let cubature = Cubature {
+            dimension: self.dimension,
+            formula,
+            terms: Vec::new(),
+            hole: None,
+            power: Some(power),
+        };
         let measured = cubature.measure(Goal { relative: NORM_WIDTH, absolute: 0.0 }).map(|norm| norm.value);
         measured.map_err(|failure| {
             Refusal::of(failure, "the target's gradient", &general.program.formula, Quantity::Norm(p))
@@ -94,12 +111,17 @@ impl<R: Sums> Space<R> {
             Body::Terms(radial, terms) => {
                 Ok(radial.total_jump(order)? * sum_of_factors(terms, order + 1, Interval::ONE))
             }
-            Body::Product(factors) => factors.iter().map(|factor| factor.total_jump(order)).sum(),
+            Body::Product(factors) => {
+                let along = |(axis, factor): (usize, &Normalised<R>)| {
+                    factor.total_jump(order).map_err(|place| format!("{place}, with x for x{}", axis + 1))
+                };
+                factors.iter().enumerate().map(along).sum()
+            }
             Body::General => self
                 .general()
                 .filter(|_| order == 0)
                 .ok_or("by cubature".into())
-                .and_then(|general| self.on_faces(&general)),
+                .and_then(|general| self.on_faces(general)),
         }
     }
 
@@ -111,6 +133,11 @@ impl<R: Sums> Space<R> {
         let mut instructions = formula.ops().iter().zip(&general.program.roles);
         if instructions.any(|(op, role)| matches!((op, role), (Op::Branch(branch), Role::General) if !branch.kind.is_continuous())) {
             return Err("where its comparisons switch".into());
+        }
+        // A bounded tile around every point is what proves the formula continuous.
+        if general.program.can_be_singular() {
+            let plain = General::plain(formula.clone(), general.support.clone());
+            integral(&plain, 0.5, 0.5).map_err(|_| "where it is singular")?;
         }
         let ends = support.iter().enumerate().flat_map(|(axis, range)| {
             [&range.lo, &range.hi].into_iter().flatten().map(move |end| (axis, end))
@@ -125,7 +152,7 @@ impl<R: Sums> Space<R> {
             });
             let mut support = general.support.clone();
             support.remove(face);
-            let mass = integral(&General::new(restricted, support), NORM_WIDTH)
+            let mass = integral(&General::new(restricted, support), NORM_WIDTH, NORM_WIDTH)
                 .map_err(|_| format!("on a face across x{}", face + 1))?;
             Ok(mass.value.abs() / self.mass)
         };

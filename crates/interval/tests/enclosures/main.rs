@@ -4,6 +4,7 @@ mod distances;
 mod masses;
 mod refusals;
 mod space;
+mod space_constants;
 
 use mixcert_interval::{Density, Enclosure, Engine, Measured, Refusal, constant, default_width, distance};
 use mixcert_model::{Mixture, Target};

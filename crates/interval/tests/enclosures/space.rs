@@ -1,12 +1,12 @@
-//! Masses, distances and constants in more than one dimension.
+//! Masses and distances in more than one dimension.
 
-use mixcert_interval::{Density, Enclosure, Engine, Theorem, Variant, mixture_norm};
-use mixcert_model::{Component, Kernel, Mixture, NamedKernel, Number, Spread, Target};
+use mixcert_interval::{Density, Enclosure, Engine, mass_outside, mixture_norm};
+use mixcert_model::{Component, Mixture, NamedKernel, Number, Spread, Target};
 
 use super::{assert_encloses, density, error, target, value};
 
-const NORMAL: &str = "dnorm(x1)*dnorm(x2)";
-const BANANA: &str = "dnorm(x1)*dnorm(x2,x1^2,1)";
+pub const NORMAL: &str = "dnorm(x1)*dnorm(x2)";
+pub const BANANA: &str = "dnorm(x1)*dnorm(x2,x1^2,1)";
 
 /// Each row is a weight, d coordinates, and one scale, d scales or d² covariances.
 fn mixture(kernel: &str, d: usize, rows: &[&[f64]]) -> Mixture {
@@ -22,7 +22,7 @@ fn mixture(kernel: &str, d: usize, rows: &[&[f64]]) -> Mixture {
     Mixture::new(kernel.parse().unwrap(), rows.iter().map(component).collect()).unwrap()
 }
 
-fn near(value: f64, accuracy: f64) -> Enclosure {
+pub fn near(value: f64, accuracy: f64) -> Enclosure {
     Enclosure::new(value * (1.0 - accuracy), value * (1.0 + accuracy)).unwrap()
 }
 
@@ -39,8 +39,18 @@ fn masses_hold_their_closed_forms() {
         ("exp(-(1-x1)^2-5*(x1^2-x2)^2)*dlogis(x3+x2)", "pi/sqrt(5)", 1e-12),
         ("dnorm(x1)*dnorm(x2,x1^2)*x2^2", "4", 1e-6),
         ("dnorm(x1)*dnorm(x2,abs(x1)) on -inf,inf;0,inf", "3/4", 1e-6),
-        ("exp(-sqrt(x1^2+4*x2^2))", "pi", 1e-6),
-        ("(1+x1^2+x1*x2+x2^2)^-2", "2*pi/sqrt(3)", 1e-6),
+        ("exp(-sqrt(x1^2+4*x2^2))", "pi", 1e-12),
+        ("(1+x1^2+x1*x2+x2^2)^-2", "2*pi/sqrt(3)", 1e-12),
+        ("exp(-sqrt(2*(x1-1e6)^2+2*(x1-1e6)*(x2+0.3)+(x2+0.3)^2))", "2*pi", 1e-12),
+        ("(1+((x1-x2)^2+(x2-x3)^2+(x3-x4)^2+(x4-1)^2)/3)^-3.5", "12*pi^2/5", 1e-12),
+        ("(1+x1^2+x2^2)^-2+(1+x1^2+4*x2^2)^-2", "3*pi/2", 1e-6),
+        ("exp(-sqrt(x1^2+x1*x2+x2^2)) on -40,40;-40,40", "4*pi/sqrt(3)", 1e-6),
+        ("exp(-x1-x2)/(1+exp(-x1)+exp(-x2))^3", "1/2", 1e-6),
+        ("(x1+x2)^-0.5 on 0,1;0,1", "8*(sqrt(2)-1)/3", 1e-6),
+        ("x1^-0.5*(1-x2)^-0.5*(1+x1*x2) on 0,1;0,1", "44/9", 1e-6),
+        ("(x1-0.1)^-0.25*(x1+x2) on 0.1,1.1;0,1", "4/7+0.8", 1e-6),
+        ("dgamma(x1,3)*dnorm(x2,0,1/sqrt(x1)) on 0,50;-400,400", "1", 1e-6),
+        ("x1+x2<1 on 0,1;0,1", "1/2", 3e-5),
         ("x1*exp(-x1-x2*(1+x1))*(1+x1) on 0,inf;0,inf", "1", 1e-6),
         ("x1+x2*x3 on 0.1,0.7;0,pi;0,1", "0.24*pi+0.15*pi^2", 1e-5),
         ("(x1-2)*(x2-2) on 0,1;0,1", "9/4", 1e-6),
@@ -172,6 +182,9 @@ fn refusals_name_the_cause() {
         ("dnorm(x1)*dnorm(x3)", "with x for x2, the target has infinite mass"),
         ("x1+x2+x3+x4 on 0,1;0,1;0,1;0,1", "in up to 3"),
         ("x1*x2 on 0,1", "one for each axis"),
+        ("1/(x1^2+x2^2) on 0,1;0,1", "cannot be bounded near"),
+        ("(1+x1*x2)/x1 on 0,1;0,1", "cannot be bounded near"),
+        ("(1+x1^2+3*x1*x2+x2^2)^-2", "give a box"),
     ];
     for (text, cause) in cases {
         let refusal = Density::of_target(&target(text), Engine::Fast).err().unwrap().to_string();
@@ -186,57 +199,68 @@ fn refusals_name_the_cause() {
     );
 }
 
+/// The mixture is far away, so the error's p-th power is the sum of the two norms' powers.
 #[test]
-fn constants_hold_their_known_values() {
-    let bound = |text: &str, p: &str, variant, alpha: &str| {
-        let target = density(text);
-        let kernel = Density::of_kernel_in(&Kernel::GAUSSIAN, target.dimension(), Engine::Fast).unwrap();
-        Theorem::new(&target, &kernel, p.parse().unwrap(), 1e-6).bound(
-            variant,
-            100,
-            Some(&alpha.parse().unwrap()),
-        )
-    };
-    // From mpmath: K₁, K₂, ν*_m and the bound.
-    let five = "dnorm(x1)*dnorm(x2)*dnorm(x3)*dnorm(x4)*dnorm(x5)";
-    let known = [
-        (
-            NORMAL,
-            "2",
-            [1.253_314_137_315_5, 0.282_094_791_773_878, 2.043_945_642_880_864, 0.345_951_852_315_362],
-        ),
-        (
-            five,
-            "1.5",
-            [2.127_692_162_140_974, 0.196_043_443_813_139, 1.470_089_120_137_752, 0.453_980_747_835_211],
-        ),
+fn singular_targets_have_their_known_norms() {
+    let cases = [
+        ("dgamma(x1,0.8)*dexp(x2)", "1.5", "gamma(0.7)/1.5^1.7/gamma(0.8)^1.5"),
+        ("dbeta(x1,0.5,0.5)*dbeta(x2,2,0.6)", "1.5", "beta(1/4,1/4)*beta(2.5,0.4)/(pi*beta(2,0.6))^1.5"),
+        ("dgamma(x1-0.1,0.9,1e-3)*dunif(x2)", "3", "1e-6*gamma(0.7)/3^0.7/gamma(0.9)^3"),
+        ("dlnorm(x1)*dexp(x2)", "3", "exp(2/3)/(6*pi*sqrt(3))"),
+        ("exp(-sqrt(x1^2+x2^2))/sqrt(x1^2+x2^2)", "1.5", "sqrt(1/3)"),
+        ("(x1+x2)^-0.5 on 0,1;0,1", "2", "2*log(2)/(8*(sqrt(2)-1)/3)^2"),
     ];
-    for (text, p, truths) in known {
-        let bound = bound(text, p, Variant::Paper, "1").unwrap();
-        for (enclosure, truth) in [bound.k1, bound.k2, bound.nu, bound.bound].into_iter().zip(truths) {
-            assert_encloses(enclosure, near(truth, 1e-12), 1e-6, text);
+    for (text, p, own) in cases {
+        let apart =
+            mixture("gaussian", 2, &[&[if text.contains("1e-3") { 0.03125 } else { 1.0 }, -80.0, 0.0, 1.0]]);
+        let weight = apart.components()[0].weight;
+        let truth = value(&format!("({own}+{weight}^{p}*(2*pi)^(1-{p})/{p})^(1/{p})"));
+        for engine in [Engine::Fast, Engine::Inari].into_iter().take(if p == "2" { 2 } else { 1 }) {
+            assert_encloses(error(&apart, &target(text), p, engine).unwrap().enclosure, truth, 1e-3, text);
         }
     }
-    let moduli = [
-        ("exp(-(x1^2+x1*x2+x2^2))", "2", "1", "sqrt(sqrt(3)/(2*pi))", 1e-6),
-        ("dlogis(x1)*dlaplace(x2)", "2", "1", "sqrt(1/120+1/24)", 1e-6),
-        (BANANA, "2", "1", "sqrt(1/(2*pi))", 1e-3),
-        ("dnorm(x1)*dnorm(x2) on -9,9;-9,9", "2", "1/2", "sqrt(sqrt(pi/2)/(2*pi))", 1e-3),
-        ("1 on 0,1;0,2", "3", "1/3", "(3/4)^(1/3)", 1e-6),
-        ("x1^2+x2^2<1", "2", "1/2", "sqrt(2/pi)", 1e-6),
-        ("x1+x2 on 0,1;0,1", "2", "1/2", "sqrt(2*(4+sqrt(2)))", 1e-3),
-        ("dlogis(x1)*dlogis(x2)", "2", "2", "sqrt(2/252+2/900)", 1e-6),
+    let apart = mixture("gaussian", 2, &[&[1.0, -80.0, 0.0, 1.0]]);
+    let supremum = error(&apart, &target("dlnorm(x1)*dexp(x2)"), "inf", Engine::Fast).unwrap();
+    assert_encloses(supremum.enclosure, value("exp(1/2)/sqrt(2*pi)"), 1e-3, "the supremum");
+}
+
+#[test]
+fn a_small_error_narrows_a_mass_from_cubature() {
+    let close = mixture("gaussian", 2, &[&[1.0, 1e-7, 0.0, 1.0]]);
+    let disguised = target("exp(-(x1^2+x2^2)/2)*(sin(x1*x2/9)^2+cos(x1*x2/9)^2)");
+    let error = error(&close, &disguised, "2", Engine::Fast).unwrap();
+    assert_encloses(error.enclosure, value("sqrt(-expm1(-2.5e-15)/(2*pi))"), 1e-3, "a close fit");
+}
+
+#[test]
+fn closed_forms_agree_on_both_engines() {
+    let crowd = |count: u32| {
+        let row = |k: u32| {
+            let [a, b, c] = [1.0, 2.3, 5.1].map(|rate| (rate * f64::from(k + count)).sin());
+            vec![1.5 + a, 30.0 * b * c, b, 1.2 + c, a * b / 3.0, a * b / 3.0, 1.0]
+        };
+        let rows: Vec<_> = (0..count).map(row).collect();
+        mixture("gaussian", 2, &rows.iter().map(Vec::as_slice).collect::<Vec<_>>())
+    };
+    let [fast, slow] = [Engine::Fast, Engine::Inari]
+        .map(|engine| error(&crowd(7), &Target::Mixture(crowd(22)), "2", engine).unwrap().enclosure);
+    assert_encloses(fast, slow, 1e-13, "two crowds");
+}
+
+#[test]
+fn the_mass_outside_a_box_is_enclosed() {
+    let outside = |mixture: &Mixture, text: &str| {
+        let kernel = Density::of_kernel_in(mixture.kernel(), mixture.dimension(), Engine::Fast).unwrap();
+        mass_outside(mixture, &kernel, &density(text))
+    };
+    let cases: [(_, &[f64], _, _, _); 4] = [
+        ("gaussian", &[2.0, 0.0, 0.5, 1.0, 0.5], "dexp(x1)*dunif(x2)", "2-(2*pnorm(1)-1)", 1e-12),
+        ("gaussian", &[1.0, 0.0, 0.0, 1.0], "1 on -8,8;-8,8", "4*pnorm(-8)-4*pnorm(-8)^2", 1e-12),
+        ("gaussian", &[1.0, 0.0, 0.0, 1.0, 0.5, 0.5, 1.0], "dexp(x1)*dexp(x2)", "2/3", 1e-4),
+        ("cauchy", &[1.0, 0.1, 0.0, 1.0], "x1+x2 on 0.1,1.1;0,1", "11/12", 1e-4),
     ];
-    for (text, p, alpha, truth, width) in moduli {
-        assert_encloses(bound(text, p, Variant::Sharp, alpha).unwrap().k2, value(truth), width, text);
+    for (kernel, row, text, truth, width) in cases {
+        assert_encloses(outside(&mixture(kernel, 2, &[row]), text).unwrap(), value(truth), width, text);
     }
-    for (text, alpha) in [
-        ("x1+x2 on 0,1;0,1", "1"),
-        ("x1^2+x2^2<1", "1"),
-        ("max(0,1-x1^2-x2^2)", "2"),
-        ("dlaplace(x1)*dnorm(x2)", "2"),
-        ("1+(x1<x2) on 0,0.1;1,2", "1/2"),
-    ] {
-        assert!(bound(text, "2", Variant::Sharp, alpha).is_err(), "{text}");
-    }
+    assert_eq!(outside(&mixture("gaussian", 2, &[cases[0].1]), BANANA), None);
 }

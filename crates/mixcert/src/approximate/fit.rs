@@ -25,14 +25,24 @@ impl Builder<'_> {
                 kernel,
                 self.fitter(profile, shape)?.fit(m, &report).map_err(Error::input)?.components,
             )?,
-            View::Space(field, named) => {
+            View::Space(field) => {
                 let form = match self.search.form {
-                    None if kernel == Kernel::GAUSSIAN => space::Form::Covariance,
+                    None if kernel == Kernel::GAUSSIAN && self.scales() == Scales::Free => {
+                        space::Form::Covariance
+                    }
                     None | Some(Form::Scale) => space::Form::Scale,
                     Some(Form::Axes) => space::Form::Axes,
                     Some(Form::Covariance) => space::Form::Covariance,
                 };
-                let fit = space::fit(field, *named, m, self.prover.problem.p.value(), form, &report);
+                let fit = space::fit(
+                    field,
+                    &kernel,
+                    m,
+                    self.prover.problem.p.value(),
+                    form,
+                    self.scales(),
+                    &report,
+                );
                 Mixture::of(fit.map_err(Error::input)?.mixture)
             }
         };
@@ -70,6 +80,11 @@ impl Builder<'_> {
         Ok(Candidate { mixture: self.unless_greedy_is_better(mixture)?, nu: None })
     }
 
+    fn scales(&self) -> Scales {
+        let (fixed, most) = (self.search.scale.map(Scales::Fixed), self.search.max_scale.map(Scales::AtMost));
+        fixed.or(most).unwrap_or(Scales::Free)
+    }
+
     fn fitter(&self, profile: &Profile, shape: &Shape) -> Result<Fitter> {
         let (prover, search) = (self.prover, self.search);
         let moments = || -> Result<MomentMatch> {
@@ -80,11 +95,7 @@ impl Builder<'_> {
         };
         let options = FitOptions {
             p: prover.problem.p.value(),
-            scales: search
-                .scale
-                .map(Scales::Fixed)
-                .or(search.max_scale.map(Scales::AtMost))
-                .unwrap_or(Scales::Free),
+            scales: self.scales(),
             symmetric: search.symmetric,
             moments: search.match_moments.then(moments).transpose()?,
         };

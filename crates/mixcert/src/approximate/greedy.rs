@@ -43,9 +43,9 @@ impl Builder<'_> {
             View::Line(profile, shape) => {
                 greedy(profile, shape, scale, p, m, &report).map_err(Error::input)?
             }
-            View::Space(field, kernel) => {
-                space::greedy(field, *kernel, scale, p, m, &report).map_err(Error::input)?.concat()
-            }
+            View::Space(field) => space::greedy(field, &self.prover.kernel, scale, p, m, &report)
+                .map_err(Error::input)?
+                .concat(),
         };
         let (weight, spread) = (Number::new((m as f64).recip())?, Spread::Scale(Number::new(scale)?));
         let component = |location: &[f64]| -> Result<Component> {

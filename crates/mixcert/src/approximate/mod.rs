@@ -7,7 +7,7 @@ mod search;
 
 use mixcert_fast::Shape;
 use mixcert_interval::Theorem;
-use mixcert_model::{Field, Kernel, NamedKernel, Number, Profile};
+use mixcert_model::{Field, Number, Profile};
 
 use crate::certify::{check_tolerance, issue};
 use crate::error::{Result, refuse};
@@ -47,7 +47,7 @@ pub fn approximate(
     };
     let prover = Prover::new(problem)?;
     let theorem = prover.theorem(prover.width());
-    let builder = Builder { prover: &prover, theorem: &theorem, search, view: View::of(&prover)?, progress };
+    let builder = Builder { prover: &prover, theorem: &theorem, search, view: View::of(&prover), progress };
     let limit = search.method.limit(problem.target.dimension());
     let Candidate { mixture, nu } = match (search.method, goal, &builder.view) {
         (Method::Fit, Goal::Components(m), _) => builder.fit(m)?,
@@ -95,20 +95,15 @@ struct Candidate {
 /// The target and the kernel as the searches see them.
 enum View {
     Line(Profile, Shape),
-    Space(Field, NamedKernel),
+    Space(Field),
 }
 
 impl View {
-    fn of(prover: &Prover) -> Result<Self> {
-        Ok(match prover.kernel {
-            _ if prover.problem.target.dimension() == 1 => {
-                Self::Line(prover.target_density.profile(), prover.shape())
-            }
-            Kernel::Named(named) => Self::Space(prover.target_density.field(), named),
-            Kernel::Formula(_) => {
-                refuse!("in several dimensions, mixtures are built from the named kernels only")
-            }
-        })
+    fn of(prover: &Prover) -> Self {
+        match prover.problem.target.dimension() {
+            1 => Self::Line(prover.target_density.profile(), prover.shape()),
+            _ => Self::Space(prover.target_density.field()),
+        }
     }
 }
 

@@ -94,7 +94,10 @@ impl Search {
             refuse!("--form applies to the fit in several dimensions");
         }
         match (self.method, self.constraint()) {
-            (Method::Fit, Some(option)) if dimension > 1 => refuse!("{option} applies in one dimension only"),
+            (Method::Fit, _) if dimension > 1 && (self.symmetric || self.match_moments) => {
+                let option = if self.symmetric { "--symmetric" } else { "--match-moments" };
+                refuse!("{option} applies in one dimension only")
+            }
             (Method::Greedy, Some(option)) => {
                 refuse!("{option} constrains the fit, and the method is greedy")
             }

@@ -29,13 +29,19 @@ struct Solver {
 impl Solver {
     fn new(problem: &Problem, blocks: &[DMatrix<f64>], at: &Point, damping: f64) -> Option<Self> {
         let (size, loss) = (problem.layout.size, at.slope.loss);
+        let mut coordinates = 0..;
         let factor = |block: &DMatrix<f64>| {
             let mut damped = block.clone();
-            for index in 0..block.nrows() {
+            for (index, place) in (0..block.nrows()).zip(&mut coordinates) {
                 // A step's nonlinear effect grows with the part's norm, and so should its price.
                 let own = block[(index / size * size, index / size * size)];
                 damped[(index, index)] +=
                     damping * (own * loss).sqrt().max(loss) + 2e-15 * block[(index, index)];
+                if place % size == size - 1
+                    && problem.layout.is_pinned(&at.parts[place / size], at.slope.gradient[place])
+                {
+                    damped[(index, index)] *= 1e20;
+                }
             }
             problem.spend(block.nrows().pow(3) / 15);
             damped.cholesky()
@@ -86,6 +92,7 @@ struct Descent<'a> {
 
 /// Takes up to `rounds` rounds, and stops once three in a row gain less than the share `tolerance` together.
 pub(super) fn descend(problem: &Problem, parts: Vec<Part>, rounds: usize, tolerance: f64) -> State {
+    let parts: Vec<Part> = parts.into_iter().map(|part| problem.layout.admitted(part)).collect();
     let measure = problem.measure(&parts, &[]);
     let at = Point { slope: measure.slope(&parts), parts };
     let (mut measured, mut gains) = (at.slope.loss, [f64::INFINITY; 3]);

@@ -11,15 +11,15 @@ use crate::space::source::{Kind, Source};
 
 /// Each has about the place, the size and the mass of a feature. Those of a mixture are its components.
 pub(super) fn landmarks(source: &Source, bell: &Bell, form: Form) -> Vec<Part> {
-    let (d, mut width) = (source.dimension(), 1.0);
+    let mut width = 1.0;
     let parts = match &source.kind {
         Kind::Mixture(mixture) => {
             width = mixture.bell.width();
             mixture.parts.clone()
         }
         Kind::Product(profiles) => of_product(profiles),
-        Kind::Radial { distance, .. } => {
-            let around = |piece: &Piece| in_box(piece.mass(), &vec![[-piece.hi, piece.hi]; d]);
+        Kind::Radial { distance, frame, .. } => {
+            let around = |piece: &Piece| Part { weight: piece.mass(), ..frame.widened(piece.hi) };
             let mut parts: Vec<Part> = distance.pieces.iter().map(around).collect();
             parts.dedup_by(|outer, inner| outer.factor[0] < 1.9 * inner.factor[0]);
             parts

@@ -26,6 +26,8 @@ pub(super) struct Layout {
     pub terms: Vec<(usize, Term)>,
     /// The coordinates of one part.
     pub size: usize,
+    /// The least and the greatest scale that a part may have.
+    pub scales: [f64; 2],
 }
 
 impl Layout {
@@ -39,7 +41,20 @@ impl Layout {
         }
         let last = if form == Form::Scale { first_stretch } else { terms.len() - 1 };
         let terms = terms.into_iter().enumerate().map(|(index, term)| (index.min(last), term)).collect();
-        Self { form, is_concentric, terms, size: last + 1 }
+        Self { form, is_concentric, terms, size: last + 1, scales: [0.0, f64::INFINITY] }
+    }
+
+    /// The nearest part whose scale is allowed.
+    pub fn admitted(&self, part: Part) -> Part {
+        let scale = part.factor[0].clamp(self.scales[0], self.scales[1]);
+        let round = || DMatrix::from_diagonal_element(part.location.len(), part.location.len(), scale);
+        if scale == part.factor[0] { part } else { Part { factor: round(), ..part } }
+    }
+
+    /// Whether a part's scale, which is its last coordinate, is at a limit that the gradient pushes against.
+    pub fn is_pinned(&self, part: &Part, slope: f64) -> bool {
+        let [least, most] = self.scales;
+        least == most || (part.factor[0] >= most * (1.0 - 1e-9) && slope < 0.0)
     }
 
     /// The parts after a step, which is first cut down for each part that it would take out of sight.
@@ -62,7 +77,7 @@ impl Layout {
             let is_sound =
                 (0..d).all(|a| factor[(a, a)] > 1e-6 * factor.row(a).amax() && factor[(a, a)] < 1e60);
             let factor = if is_sound { factor } else { part.factor.clone() };
-            Part { weight: (part.weight * step[0].exp()).max(1e-100), location, factor }
+            self.admitted(Part { weight: (part.weight * step[0].exp()).max(1e-100), location, factor })
         };
         normalised(parts.iter().zip(step.as_mut_slice().chunks_mut(self.size)).map(move_part).collect())
     }

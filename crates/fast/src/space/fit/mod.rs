@@ -15,7 +15,7 @@ mod rule;
 mod search;
 mod starts;
 
-use mixcert_model::{Component, Field, Kernel, Mixture, NamedKernel, Number, Spread};
+use mixcert_model::{Component, Field, Kernel, Mixture, Number, Spread};
 use nalgebra::DVector;
 
 use self::descent::{State, descend};
@@ -26,6 +26,7 @@ use super::bell::Bell;
 use super::part::Part;
 use super::source::{Kind, Source};
 use super::{Form, SearchError};
+use crate::Scales;
 
 /// The most components that [`fit`] builds.
 pub const MAX_FIT_COMPONENTS: usize = 128;
@@ -54,10 +55,11 @@ pub struct Fit {
 /// the sizes that are reached.
 pub fn fit(
     target: &Field,
-    kernel: NamedKernel,
+    kernel: &Kernel,
     m: usize,
     p: f64,
     form: Form,
+    scales: Scales,
     progress: &(dyn Fn(usize) + Sync),
 ) -> Result<Fit, SearchError> {
     if !(1..=MAX_FIT_COMPONENTS).contains(&m) {
@@ -66,11 +68,17 @@ pub fn fit(
     if p.is_nan() || p < 1.0 {
         return Err(SearchError::FitExponent(p));
     }
-    if form == Form::Covariance && kernel != NamedKernel::Gaussian {
-        return Err(SearchError::Covariance(kernel.name()));
+    if form == Form::Covariance && *kernel != Kernel::GAUSSIAN {
+        return Err(SearchError::Covariance(kernel.to_string()));
+    }
+    if form != Form::Scale && scales != Scales::Free {
+        return Err(SearchError::LimitedForm);
+    }
+    if let Some(fit) = (form == Form::Covariance).then(|| through_round(target, m, p, progress)).flatten() {
+        return fit;
     }
     let source = standardised(target, form)?;
-    if let Some(mixture) = itself(target, kernel, m, form) {
+    if let Some(mixture) = itself(target, kernel, m, form).filter(|_| scales == Scales::Free) {
         progress(m);
         return Ok(Fit { mixture, estimated_error: 0.0 });
     }
@@ -78,13 +86,20 @@ pub fn fit(
     let is_separable = d > 2 && matches!(source.kind, Kind::Product(_));
     let mut form = if is_separable && form == Form::Covariance { Form::Axes } else { form };
     let p = if d == 2 || source.is_radial() { p.min(MAX_EXPONENT) } else { 2.0 };
-    let solve = |layout: Layout, m: usize| solve(&source, &bell, layout, p, m, progress);
+    let limits = match scales {
+        Scales::Free => [0.0, f64::INFINITY],
+        Scales::AtMost(most) => [0.0, most],
+        Scales::Fixed(scale) => [scale; 2],
+    };
+    let limited = |layout: Layout| Layout { scales: limits.map(|limit| limit / source.units[0]), ..layout };
+    let solve = |layout: Layout, m: usize| solve(&source, &bell, limited(layout), p, m, progress);
     let free = || solve(Layout::new(d, form, false), m);
-    let state = if source.is_radial() {
+    let state = if source.is_radial() && limits[0] == 0.0 {
         let concentric = |m: usize| solve(Layout::new(d, Form::Scale, true), m);
         let centred = concentric(m);
         // While each concentric part still gains much, free ones are no match for them.
         let is_converging = m > 1
+            && scales == Scales::Free
             && [(1, 1e-6), (m - 1, 0.5)]
                 .into_iter()
                 .any(|(fewer, share)| centred.loss < share * concentric(fewer).loss);
@@ -99,13 +114,42 @@ pub fn fit(
         free()
     };
     let estimated_error = state.loss.sqrt() * (source.units.map(f64::ln).sum() * (p.recip() - 1.0)).exp();
-    let mixture = restored(&source, state.parts, m, kernel, form).filter(|_| state.loss.is_finite());
+    let mixture =
+        restored(&source, state.parts, m, kernel, (form, limits)).filter(|_| state.loss.is_finite());
     progress(m);
     Ok(Fit { mixture: mixture.ok_or(SearchError::Unresolved)?, estimated_error })
 }
 
+/// Gaussians for an elliptical target, from those for the round one that it is an image of.
+fn through_round(
+    target: &Field,
+    m: usize,
+    p: f64,
+    progress: &(dyn Fn(usize) + Sync),
+) -> Option<Result<Fit, SearchError>> {
+    let Field::Radial { spread: Spread::Axes(_) | Spread::Covariance(_), .. } = target else { return None };
+    let Source { kind: Kind::Radial { formula, factor, distance, frame }, origin, .. } =
+        Source::new(target).ok()?
+    else {
+        return None;
+    };
+    let (centre, spread) = (vec![0.0; origin.len()], Spread::Scale(1.into()));
+    let round = Field::Radial { centre, spread, formula, factor, distance };
+    let carried = |component: &Component| {
+        let Part { weight, location, factor } = Part::of(component)?;
+        let (location, factor) = (&origin + &frame.factor * location, &frame.factor * factor);
+        Part { weight, location, factor }.component(Form::Covariance)
+    };
+    Some(fit(&round, &Kernel::GAUSSIAN, m, p, Form::Covariance, Scales::Free, progress).and_then(|round| {
+        let components = round.mixture.components().iter().map(carried).collect::<Option<_>>();
+        let mixture = components.and_then(|components| Mixture::new(Kernel::GAUSSIAN, components).ok());
+        let estimated_error = round.estimated_error * (frame.log_volume() * (p.recip() - 1.0)).exp();
+        Ok(Fit { mixture: mixture.ok_or(SearchError::Unresolved)?, estimated_error })
+    }))
+}
+
 /// A target that is already an answer, digit for digit, with components of weight 0 to make up the number.
-fn itself(target: &Field, kernel: NamedKernel, m: usize, form: Form) -> Option<Mixture> {
+fn itself(target: &Field, kernel: &Kernel, m: usize, form: Form) -> Option<Mixture> {
     let Field::Mixture(mixture) = target else { return None };
     let has_the_form = |component: &Component| match component.spread {
         Spread::Scale(_) => true,
@@ -113,10 +157,7 @@ fn itself(target: &Field, kernel: NamedKernel, m: usize, form: Form) -> Option<M
         Spread::Covariance(_) => form == Form::Covariance,
     };
     let mut components = mixture.components().to_vec();
-    if *mixture.kernel() != Kernel::Named(kernel)
-        || components.len() > m
-        || !components.iter().all(has_the_form)
-    {
+    if mixture.kernel() != kernel || components.len() > m || !components.iter().all(has_the_form) {
         return None;
     }
     components.sort_by(|a, b| b.weight.value().total_cmp(&a.weight.value()));
@@ -166,16 +207,18 @@ fn restored(
     source: &Source,
     mut parts: Vec<Part>,
     m: usize,
-    kernel: NamedKernel,
-    form: Form,
+    kernel: &Kernel,
+    (form, limits): (Form, [f64; 2]),
 ) -> Option<Mixture> {
     parts.sort_by(|a, b| b.weight.total_cmp(&a.weight));
     let mut lightest = parts.pop()?;
     lightest.weight /= (m - parts.len()) as f64;
     parts.resize(m, lightest);
     let restore = |part: Part| {
-        let part = part.stretched(&source.units);
+        let mut part = part.stretched(&source.units);
+        // The units' roundings must not carry a scale past its limit.
+        part.factor[0] = part.factor[0].clamp(limits[0], limits[1]);
         Part { location: part.location + &source.origin, ..part }.component(form)
     };
-    Mixture::new(Kernel::Named(kernel), parts.into_iter().map(restore).collect::<Option<_>>()?).ok()
+    Mixture::new(kernel.clone(), parts.into_iter().map(restore).collect::<Option<_>>()?).ok()
 }

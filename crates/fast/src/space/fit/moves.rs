@@ -82,8 +82,9 @@ fn candidates(problem: &Problem, parts: &[Part], count: usize, random: &mut Rand
 
 /// Adds up to `count` candidates, at least one, which are unlike each other and promise the most.
 pub(super) fn inserted(problem: &Problem, parts: &[Part], count: usize, random: &mut Random) -> Vec<Part> {
-    let mut candidates = candidates(problem, parts, 20 + 3 * count, random);
-    candidates.iter_mut().for_each(|candidate| candidate.weight = PROBE);
+    let probe = |candidate: Part| problem.layout.admitted(Part { weight: PROBE, ..candidate });
+    let candidates: Vec<Part> =
+        candidates(problem, parts, 20 + 3 * count, random).into_iter().map(probe).collect();
     let (measure, all) = (problem.measure(parts, &candidates), [parts, &candidates].concat());
     let slope = measure.slope(&all);
     let blocks = measure.curvature(&all, 1, slope.loss);

@@ -2,6 +2,7 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use mixcert_model::checkpoint;
 use nalgebra::{DMatrix, DVector};
 
 use super::exact::Exact;
@@ -84,6 +85,7 @@ impl<'a> Problem<'a> {
     }
 
     pub fn spend(&self, work: usize) {
+        checkpoint();
         self.work.fetch_add(work, Ordering::Relaxed);
     }
 

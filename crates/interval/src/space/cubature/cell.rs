@@ -1,16 +1,15 @@
 //! Measuring one box.
 
-use super::{Cubature, Placed};
+use super::rim::Rim;
+use super::{Cubature, General, Sides};
 use crate::arithmetic::{Interval, Up};
 use crate::measure::{Cause, Failure};
-use crate::space::tile::{Basis, Blur, MAX_AXES, Sums, Tile, Tiles};
-
-/// Beyond this square of the whitened distance, a Gaussian is only bounded.
-const REMOTE: f64 = 60.0;
+use crate::space::tile::{Basis, Blur, Lean, MAX_AXES, Sums, Tile};
+use crate::taylor::Power;
 
 #[derive(Clone)]
 pub struct Cell<R> {
-    pub sides: Vec<[f64; 2]>,
+    pub sides: Sides,
     pub value: Interval<R>,
     /// The range of the formula alone.
     pub formula_range: Interval<R>,
@@ -21,129 +20,198 @@ pub struct Cell<R> {
     pub(super) open: Vec<u32>,
     neglected: Up<R>,
     depth: usize,
+    /// The whole function, if it is known well enough to serve the halves too.
+    pub(super) legacy: Option<Box<Tile<R>>>,
+}
+
+/// How well the cells of one round are to be measured.
+#[derive(Clone, Copy)]
+pub(super) struct Care {
+    /// The part of the result that neglecting terms on a cell may cost.
+    pub allowance: f64,
+    /// The relative error at which the series for a norm may end.
+    pub precision: f64,
 }
 
 pub fn describe(sides: &[[f64; 2]]) -> String {
     let coordinates: Vec<String> =
-        sides.iter().map(|[lo, hi]| format!("{}", (lo / 2.0 + hi / 2.0) as f32)).collect();
+        sides.iter().map(|[lo, hi]| format!("{}", (lo / 2.0 + hi / 2.0) as f32 + 0.0)).collect();
     format!("near ({})", coordinates.join(", "))
+}
+
+pub(super) fn length<R: Sums>([lo, hi]: [f64; 2]) -> Interval<R> {
+    Interval::point(hi) - Interval::point(lo)
+}
+
+/// Blames each axis for its side's length.
+pub(super) fn lengths(sides: &[[f64; 2]]) -> Lean {
+    std::array::from_fn(|axis| sides.get(axis).map_or(0.0, |[lo, hi]| hi - lo))
+}
+
+/// The width of an enclosure of a norm, as a part of its upper end.
+pub fn relative_width<R: Sums>(norm: Interval<R>) -> f64 {
+    if norm.lo() > 0.0 { 1.0 - norm.lo() / norm.hi() } else { 1.0 }
 }
 
 impl<R: Sums> Cell<R> {
     /// A box that is yet to be measured.
-    pub(super) fn new(sides: Vec<[f64; 2]>, terms: usize) -> Self {
-        let (value, open) = (Interval::ENTIRE, (0..terms as u32).collect());
+    pub(super) fn new(sides: Sides, terms: usize) -> Self {
         Self {
             sides,
-            value,
+            value: Interval::ENTIRE,
             formula_range: Interval::ZERO,
             cause: Cause::Unbounded,
             cut: None,
-            open,
+            open: (0..terms as u32).collect(),
             neglected: Up::ZERO,
             depth: 0,
+            legacy: None,
         }
     }
 
-    pub(super) fn halves(&self) -> Option<[Self; 2]> {
-        let (axis, place) = self.cut?;
-        let part = |sides| Self { sides, depth: self.depth + 1, open: self.open.clone(), ..*self };
-        Some(super::cut(&self.sides, axis, place).map(part))
-    }
-}
-
-impl<R: Sums> Placed<'_, R> {
-    /// The term on a box is `height` times this, where its range is unbounded if nothing is known.
-    fn tile(&self, basis: &'static Basis, sides: &[[f64; 2]], negligible: f64) -> Tile<R> {
-        let least = self.term.least_square(sides);
-        if !self.radial.is_gaussian {
-            let square = self.term.square(basis, sides, least);
-            let tile = self.radial.of_square.run_in_space(&Tiles(basis), |_| square.clone());
-            return tile
-                .map_or_else(|_| Tile::flat(basis, Interval::ENTIRE, square.lean()), |tile| tile.value);
+    /// The middle of the side that `lean` blames most, or without a guess of the longest.
+    fn middle(&self, mut lean: Lean) -> Option<(usize, f64)> {
+        if lean == [0.0; MAX_AXES] {
+            lean = lengths(&self.sides);
         }
-        let (bound, tolerance) = (
-            Interval::<R>::point(-least).half().exp().magnitude(),
-            negligible / self.height.magnitude().get(),
-        );
-        if least > REMOTE || bound.get() <= tolerance {
-            let lean = std::array::from_fn(|axis| {
-                sides.get(axis).map_or(0.0, |[lo, hi]| (hi - lo) / self.term.extent(axis).hi())
-            });
-            return Tile::flat(basis, Interval::up_to(bound), lean);
+        // While there is no bound, the axes also take turns.
+        if self.depth % 8 == 7 && !self.value.is_bounded() {
+            lean[self.depth / 8 % self.sides.len()] = f64::INFINITY;
         }
-        self.term.square(basis, sides, least).scaled(Interval::point(-0.5)).exp(tolerance)
+        let middle = |(axis, [lo, hi]): (usize, &[f64; 2])| {
+            Some((axis, lo / 2.0 + hi / 2.0)).filter(|(_, middle)| lo < middle && middle < hi)
+        };
+        let worst = self.sides.iter().enumerate().max_by(|a, b| lean[a.0].total_cmp(&lean[b.0]))?;
+        middle(worst)
     }
 }
 
 impl<R: Sums> Cubature<'_, R> {
-    /// `allowance` is the part of the result that neglecting terms on this cell may cost.
-    pub(super) fn measured(
-        &self,
-        mut cell: Cell<R>,
-        is_smooth: bool,
-        allowance: f64,
-    ) -> Result<Cell<R>, Failure> {
-        let basis = Basis::of(cell.sides.len(), is_smooth);
-        let volume = cell
-            .sides
-            .iter()
-            .fold(Interval::ONE, |volume, [lo, hi]| volume * (Interval::point(*hi) - Interval::point(*lo)));
-        let weight = self.power.as_ref().map_or(volume, |power| volume.abs_pow(power.inverse));
-        let mut whole = Tile::constant(basis, Interval::ZERO);
+    /// The factor from a mean or a norm for the uniform probability on a box to the true one.
+    fn weight(&self, sides: &[[f64; 2]]) -> Interval<R> {
+        let volume = sides.iter().fold(Interval::ONE, |volume, side| volume * length(*side));
+        self.power.as_ref().map_or(volume, |power| volume.abs_pow(power.inverse))
+    }
+
+    pub(super) fn halves(&self, cell: &Cell<R>, care: Care) -> Result<[Cell<R>; 2], Failure> {
+        let (axis, place) = cell.cut.expect("only cells that can be cut are chosen");
+        let parts = super::cut(&cell.sides, axis, place).map(|sides| Cell {
+            sides,
+            depth: cell.depth + 1,
+            open: cell.open.clone(),
+            legacy: None,
+            ..*cell
+        });
+        let Some(whole) = &cell.legacy else {
+            let [first, second] = parts.map(|part| self.measured(part, care));
+            return Ok([first?, second?]);
+        };
+        let [below, above] = [0, 1].map(|half| length::<R>(parts[half].sides[axis]));
+        let tiles = whole.halves(axis, ((above - below) / (above + below)).magnitude());
+        let mut pairs = parts.into_iter().zip(tiles).map(|(part, tile)| {
+            let weight = self.weight(&part.sides);
+            self.concluded(part, tile, weight, care)
+        });
+        Ok([(); 2].map(|()| pairs.next().expect("there are two halves")))
+    }
+
+    /// The sum of the terms that matter, and a bound on the norm of those that have a pole here.
+    fn terms_on(&self, cell: &mut Cell<R>, negligible: f64, power: &Power<R>) -> (Tile<R>, Up<R>) {
+        let (open, mut neglected) = (std::mem::take(&mut cell.open), cell.neglected);
+        let mut is_kept = |index: u32, size: Up<R>| {
+            let is_negligible = size.get() <= negligible;
+            if is_negligible {
+                neglected = neglected + size
+            } else {
+                cell.open.push(index)
+            }
+            !is_negligible
+        };
+        let term = |index: &u32| &self.terms[*index as usize];
+        let (indices, bells): (Vec<u32>, Vec<_>) =
+            open.iter().filter_map(|index| Some((*index, term(index).bell.as_ref()?))).unzip();
+        let mut whole =
+            Tile::of_bells(&cell.sides, &bells, negligible, |at, size| is_kept(indices[at], size));
+        let mut poles = Up::ZERO;
+        for index in open.iter().filter(|index| term(index).bell.is_none()) {
+            match term(index).tile(&cell.sides, negligible, power) {
+                Ok(tile) if is_kept(*index, tile.range.magnitude()) => whole = whole.add(&tile),
+                Ok(_) => {}
+                Err(norm) if is_kept(*index, Up::of(f64::INFINITY)) => poles = poles + norm,
+                Err(_) => {}
+            }
+        }
+        cell.neglected = neglected;
+        (whole.blurred(neglected), poles)
+    }
+
+    pub(super) fn measured(&self, mut cell: Cell<R>, care: Care) -> Result<Cell<R>, Failure> {
+        let (basis, weight) = (Basis::of(cell.sides.len()), self.weight(&cell.sides));
+        let (one, negligible) = (Power::ONE, care.allowance / weight.hi() / self.terms.len() as f64);
+        let power = self.power.as_ref().unwrap_or(&one);
+        let (mut whole, poles) = self.terms_on(&mut cell, negligible, power);
+        if let Some(hole) = self.hole {
+            whole = whole.mul(&hole.complement(&cell.sides));
+        }
+        // What has no bound here is left out of the tile, and only its norm is enclosed.
+        let (mut aside, mut rim) = (Interval::around(0.0, poles), None);
         cell.cause = Cause::Unbounded;
         if let Some((general, factor, _)) = &self.formula {
-            let tile = general.tile(basis, &cell.sides).or_else(|fault| {
+            let tile = general.tile(&cell.sides).or_else(|fault| {
                 cell.cause = Cause::Formula(fault);
                 let failure = || Failure { cause: cell.cause, place: describe(&cell.sides) };
                 if fault.is_certain { Err(failure()) } else { Ok(Tile::constant(basis, Interval::ENTIRE)) }
             })?;
-            (whole, cell.formula_range) = (tile.scaled(*factor), tile.range);
-        }
-        let negligible = allowance / weight.hi() / self.terms.len() as f64;
-        cell.open.retain(|index| {
-            let placed = &self.terms[*index as usize];
-            let tile = placed.tile(basis, &cell.sides, negligible);
-            let size = (placed.height * tile.range).magnitude();
-            if size.get() <= negligible {
-                cell.neglected = cell.neglected + size;
-            } else {
-                whole = whole.add_scaled(placed.height, &tile);
+            rim = (!tile.range.is_bounded()).then(|| general.rim(&cell.sides, power)).flatten();
+            cell.formula_range = rim.map_or(tile.range, |rim| rim.range);
+            match rim {
+                Some(Rim { range, norm, .. }) if !range.is_bounded() => {
+                    let is_signed = self.power.is_some() || range.lo() >= 0.0;
+                    aside = aside + *factor * if is_signed { norm } else { norm.hull(-norm) };
+                }
+                Some(Rim { range, lean, .. }) => {
+                    // A supremum does not shrink with the strip, so the other axes get their turns.
+                    let is_others_turn = power.finite.is_none() && cell.depth % 2 == 1;
+                    let lean = if is_others_turn { lengths(&cell.sides) } else { lean };
+                    whole = whole.add(&Tile::flat(basis, range * *factor, lean));
+                }
+                None => whole = whole.add(&tile.scaled(*factor)),
             }
-            size.get() > negligible
-        });
-        if cell.neglected.get() > 0.0 {
-            whole = whole.plus(Interval::around(0.0, cell.neglected));
         }
-
-        let mean = self.power.as_ref().map_or_else(|| whole.mean(), |power| whole.norm(power));
-        cell.value = mean * weight;
-        cell.cut = self.cut(&cell, &whole, mean.hi() - mean.lo());
+        let mut cell = self.concluded(cell, whole, weight, care);
+        if !aside.is_zero() {
+            let (own, others) = (cell.value, aside.abs());
+            let norm = || Interval::of([(own - others).abs().lo(), (own + others).hi()]);
+            cell.value = if self.power.is_some() { norm() } else { own + aside };
+            let (lean, cut) = rim.map_or(([0.0; MAX_AXES], None), |rim| (rim.lean, rim.cut));
+            let is_regular = lean.iter().any(|gap| 2.0 * gap >= relative_width(cell.value.abs()));
+            let middle = cell.middle(if is_regular { lean } else { [0.0; MAX_AXES] });
+            (cell.cut, cell.legacy) = (if is_regular { middle.or(cut) } else { cut.or(middle) }, None);
+        }
+        if let Some(edge) = self.edge_in(&cell.sides) {
+            (cell.cut, cell.legacy) = (Some(edge), None);
+        }
         Ok(cell)
     }
 
-    fn cut(&self, cell: &Cell<R>, whole: &Tile<R>, gap: f64) -> Option<(usize, f64)> {
-        if let Some(edge) = self.formula.as_ref().and_then(|(general, ..)| general.edge_in(&cell.sides)) {
-            return Some(edge);
-        }
-        let Blur { total, blame } = whole.blur;
-        let is_blurred = gap <= 4.0 * total.get() + 1e-12 * whole.size().get();
-        if is_blurred && whole.blur.is_noise() && gap.is_finite() {
-            return None;
-        }
-        // Without a guess the longest side is cut. While there is no bound, the axes also take turns.
-        let mut lean = if is_blurred { blame } else { whole.lean() };
-        if lean == [0.0; MAX_AXES] {
-            lean.iter_mut().zip(&cell.sides).for_each(|(part, [lo, hi])| *part = hi - lo);
-        }
-        if cell.depth % 8 == 7 && gap == f64::INFINITY {
-            lean[cell.depth / 8 % cell.sides.len()] = f64::INFINITY;
-        }
-        let middles = cell
-            .sides
-            .iter()
-            .map(|[lo, hi]| Some(lo / 2.0 + hi / 2.0).filter(|middle| lo < middle && middle < hi));
-        let (axis, middle) = middles.enumerate().max_by(|a, b| lean[a.0].total_cmp(&lean[b.0]))?;
-        Some((axis, middle?))
+    fn edge_in(&self, sides: &[[f64; 2]]) -> Option<(usize, f64)> {
+        let general: &General<R> = self.formula.as_ref().map(|(general, ..)| *general).or(self.hole)?;
+        general.edge_in(sides)
+    }
+
+    /// Gives a cell its value and its cut, from the tile of the function there.
+    fn concluded(&self, mut cell: Cell<R>, whole: Tile<R>, weight: Interval<R>, care: Care) -> Cell<R> {
+        let mean =
+            self.power.as_ref().map_or_else(|| whole.mean(), |power| whole.norm(power, care.precision));
+        let (gap, Blur { total, blame }) = (mean.hi() - mean.lo(), whole.blur);
+        let blur = total.get() + 2.5e-13 * whole.size().get();
+        cell.value = mean * weight;
+        cell.cut = match gap <= 4.0 * blur {
+            true if whole.blur.is_noise() && gap.is_finite() => None,
+            true => cell.middle(blame),
+            false => cell.middle(whole.lean()),
+        };
+        cell.legacy = (gap > 16.0 * blur).then(|| whole.trimmed(1e-4 * gap).into());
+        cell
     }
 }

@@ -2,39 +2,83 @@
 
 use std::collections::VecDeque;
 
-use mixcert_model::Formula;
+use mixcert_model::{Formula, Function, Op};
 
+use super::cell::lengths;
+use super::rim::Split;
 use super::{Sides, cut};
-
 use crate::arithmetic::Interval;
-use crate::curve::Support;
+use crate::curve::{Anchor, Curve, Support};
 use crate::exact::Known;
+use crate::measure::Shape;
 use crate::program::{Constants, Fault, Program};
+use crate::space::recognise;
 use crate::space::tile::{Basis, Sums, Tile, Tiles};
+use crate::taylor::{Model, Scaled, ScaledModels};
 
 /// How many more boxes than it started with a proof of the sign may examine.
 const EXTRA_BOXES: usize = 4000;
 
 pub struct General<R> {
     pub program: Program<R>,
+    /// The same function with fewer exponentials, if there is one. Faults are looked for in the original.
+    merged: Option<Program<R>>,
     /// One range for each axis. The formula counts as zero outside.
     pub support: Vec<Support<R>>,
     /// For each axis, the places where boxes are cut first, because the formula may break there.
-    pub edges: Vec<Vec<f64>>,
+    edges: Vec<Vec<f64>>,
     /// A formula that is at least as large in size, whose tails are easier to bound.
-    pub majorant: Option<Program<R>>,
+    pub(super) majorant: Option<Program<R>>,
+    /// Without this, the formula must have a bounded tile around every point.
+    pub(super) split: Option<Split<R>>,
 }
 
 impl<R: Sums> General<R> {
-    pub fn new(formula: Formula, support: Vec<Support<R>>) -> Self {
+    /// A formula that is to be bounded by tiles alone.
+    pub fn plain(formula: Formula, support: Vec<Support<R>>) -> Self {
         let edges =
             |ends: &Support<R>| ends.iter().flatten().flat_map(|end| end.value.ends()).chain([0.0]).collect();
-        Self {
-            program: Program::in_space(formula),
-            edges: support.iter().map(edges).collect(),
-            support,
-            majorant: None,
+        let (program, edges) = (Program::in_space(formula), support.iter().map(edges).collect());
+        let exponentials = |program: &Program<R>| {
+            program.general_ops().filter(|op| matches!(op, Op::Call(Function::Exp, _))).count()
+        };
+        let merged = recognise::merged(&program.formula).map(Program::in_space);
+        let merged = merged.filter(|merged| exponentials(merged) < exponentials(&program));
+        Self { program, merged, edges, support, majorant: None, split: None }
+    }
+
+    /// A formula that may be singular at some points, and along some lines parallel to the axes.
+    pub fn new(formula: Formula, support: Vec<Support<R>>) -> Self {
+        Self::plain(formula, support).with_anchors(Vec::new())
+    }
+
+    /// Another formula on the same support, which may break where this one does.
+    pub fn sibling(&self, formula: Formula, majorant: Formula) -> Self {
+        let anchors =
+            self.split.iter().flat_map(|split| &split.factors).map(|factor| factor.curve.anchors.clone());
+        let majorant = Some(Program::in_space(majorant));
+        Self { majorant, ..Self::plain(formula, self.support.clone()) }.with_anchors(anchors.collect())
+    }
+
+    fn with_anchors(mut self, mut anchors: Vec<Vec<Anchor<R>>>) -> Self {
+        if !self.program.can_be_singular() {
+            return self;
         }
+        let dimension = self.support.len();
+        let Some((factors, rest)) = recognise::factors(&self.program.formula, dimension) else { return self };
+        let rest = Program::in_space(rest);
+        anchors.resize(dimension, Vec::new());
+        for (axis, at) in recognise::shifts(&rest, dimension) {
+            anchors[axis].push(Anchor { at, is_sharp: false });
+        }
+        let factor = |(axis, formula): (usize, Formula)| {
+            let curve = Curve::new(formula, self.support[axis].clone(), &anchors[axis]);
+            let breaks = curve.anchors.iter().filter(|anchor| anchor.is_sharp);
+            self.edges[axis].extend(breaks.flat_map(|anchor| anchor.at.value.ends()));
+            Shape::new(curve, false)
+        };
+        let factors = factors.into_iter().enumerate().map(factor).collect();
+        Self { split: Some(Split { factors, rest }), ..self }
     }
 
     /// The doubles that enclose the support along an axis, and those that it surely holds.
@@ -54,10 +98,10 @@ impl<R: Sums> General<R> {
 
     /// A box on which the formula is proved negative, or else one on which it was not proved nonnegative.
     pub fn doubt_of_sign(&self, mut boxes: VecDeque<Sides>) -> Result<Option<Sides>, Sides> {
-        let (basis, budget) = (Basis::of(self.support.len(), false), boxes.len() + EXTRA_BOXES);
+        let (basis, budget) = (Basis::of(self.support.len()), boxes.len() + EXTRA_BOXES);
         for turn in 0..budget {
             let Some(sides) = boxes.pop_front() else { break };
-            let tile = self.tile(basis, &sides).unwrap_or_else(|_| Tile::constant(basis, Interval::ENTIRE));
+            let tile = self.tile(&sides).unwrap_or_else(|_| Tile::constant(basis, Interval::ENTIRE));
             if tile.range.hi() < 0.0 {
                 return Err(sides);
             } else if tile.range.lo() < 0.0 {
@@ -88,20 +132,49 @@ impl<R: Sums> General<R> {
             .any(|(axis, [lo, hi])| *hi <= self.bounds(axis)[0][0] || *lo >= self.bounds(axis)[0][1])
     }
 
-    /// The function on a box, but for a set of measure zero.
-    pub(super) fn tile(&self, basis: &'static Basis, sides: &[[f64; 2]]) -> Result<Tile<R>, Fault> {
-        if self.misses(sides) {
-            return Ok(Tile::constant(basis, Interval::ZERO));
-        }
-        let clipped = |axis: usize| {
-            let [lo, hi] = self.bounds(axis)[0];
-            Tile::coordinate(basis, axis, [sides[axis][0].max(lo), sides[axis][1].min(hi)])
-        };
-        let tile = self.program.run_in_space(&Tiles(basis), clipped).map(|tile| tile.value);
+    /// Whether the support surely holds a box.
+    pub(super) fn holds(&self, sides: &[[f64; 2]]) -> bool {
         let is_within = |(axis, [lo, hi]): (usize, &[f64; 2])| {
             self.bounds(axis)[1][0] <= *lo && *hi <= self.bounds(axis)[1][1]
         };
-        if sides.iter().enumerate().all(is_within) {
+        sides.iter().enumerate().all(is_within)
+    }
+
+    /// The part of a box that may lie in the support, which it must not miss.
+    pub(super) fn clipped(&self, sides: &[[f64; 2]]) -> Sides {
+        let clip = |(axis, [lo, hi]): (usize, &[f64; 2])| {
+            [lo.max(self.bounds(axis)[0][0]), hi.min(self.bounds(axis)[0][1])]
+        };
+        sides.iter().enumerate().map(clip).collect()
+    }
+
+    /// The function that is 0 on the support and 1 elsewhere.
+    pub(super) fn complement(&self, sides: &[[f64; 2]]) -> Tile<R> {
+        let range = Interval::of([self.misses(sides).into(), (!self.holds(sides)).into()]);
+        Tile::constant(Basis::of(sides.len()), range)
+    }
+
+    /// The function on a box, but for a set of measure zero.
+    pub(super) fn tile(&self, sides: &[[f64; 2]]) -> Result<Tile<R>, Fault> {
+        let basis = Basis::of(sides.len());
+        if self.misses(sides) {
+            return Ok(Tile::constant(basis, Interval::ZERO));
+        }
+        let clipped = self.clipped(sides);
+        let coordinate = |axis: usize| Tile::coordinate(basis, axis, clipped[axis]);
+        let run =
+            |program: &Program<R>| program.run_in_space(&Tiles(basis), coordinate).map(|tile| tile.value);
+        let mut tile =
+            self.merged.as_ref().and_then(|merged| run(merged).ok()).map_or_else(|| run(&self.program), Ok);
+        if self.program.can_overflow() && !tile.as_ref().is_ok_and(|tile| tile.range.is_bounded()) {
+            let coordinate = |axis: usize| Scaled::plain(Model::coarse(Interval::of(clipped[axis])));
+            let range =
+                self.program.run_in_space(&ScaledModels, coordinate).map(|own| own.value.model().range);
+            if let Some(range) = range.ok().filter(|range| range.is_bounded()) {
+                tile = Ok(Tile::flat(basis, range, lengths(sides)));
+            }
+        }
+        if self.holds(sides) {
             return tile;
         }
         let tile = tile.map_err(|fault| Fault { is_certain: false, ..fault })?;

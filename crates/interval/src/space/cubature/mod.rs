@@ -3,19 +3,22 @@
 mod cell;
 mod general;
 mod outside;
+mod placed;
+mod rays;
+mod rim;
 
-pub use cell::{Cell, describe};
+pub use cell::{describe, relative_width};
 pub use general::General;
 pub use outside::Tails;
+pub use placed::Placed;
 
-use mixcert_model::{Function, Op};
+use mixcert_model::checkpoint;
 
-use super::radial::Radial;
-use super::term::Term;
+use self::cell::{Care, Cell};
 use super::tile::Sums;
 use crate::arithmetic::{Interval, Up};
 use crate::envelope::FIRST_OCTAVE;
-use crate::measure::{Cause, Failure, Goal, Shape, Survey, map};
+use crate::measure::{Cause, Failure, Goal, Survey, map};
 use crate::taylor::Power;
 
 /// The work allowed for one integral, in products of tiles: some seconds.
@@ -37,22 +40,14 @@ fn cut(sides: &[[f64; 2]], axis: usize, place: f64) -> [Sides; 2] {
     })
 }
 
-/// A term with its kernel.
-pub struct Placed<'a, R> {
-    pub term: &'a Term<R>,
-    pub radial: &'a Radial<R>,
-    /// The kernel on the half-line, weighted for the norm at hand.
-    pub shape: &'a Shape<R>,
-    /// The term is this times the kernel's formula, or times exp(−r²/2) for a Gaussian.
-    pub height: Interval<R>,
-}
-
 /// The function `factor·formula + Σ terms`, and what is measured of it.
 pub struct Cubature<'a, R> {
     pub dimension: usize,
     pub formula: Option<(&'a General<R>, Interval<R>, Tails<'a, R>)>,
     pub terms: Vec<Placed<'a, R>>,
-    /// The norm, or `None` for the integral of a formula alone.
+    /// A function whose support is left out.
+    pub hole: Option<&'a General<R>>,
+    /// The norm, or `None` for the integral.
     pub power: Option<Power<R>>,
 }
 
@@ -67,10 +62,7 @@ impl<R: Sums> Cubature<'_, R> {
     /// A box that holds the bulk of everything, and grows with the level.
     fn bulk(&self, level: i32) -> Vec<[f64; 2]> {
         let side = |axis: usize| {
-            let of_term = |placed: &Placed<R>| {
-                let reach = placed.shape.tail_start(1.0) + 2f64.powi(level) - 15.0;
-                placed.term.centre[axis].value.widened(placed.term.extent(axis).magnitude() * Up::of(reach))
-            };
+            let of_term = |placed: &Placed<R>| placed.side(axis, level);
             let of_formula =
                 self.formula.iter().map(|(general, _, tails)| Interval::of(tails.side(general, axis, level)));
             self.terms
@@ -86,19 +78,7 @@ impl<R: Sums> Cubature<'_, R> {
     /// The integral or the norm outside a box that holds the bulk of this level.
     fn outside(&self, sides: &[[f64; 2]], level: i32) -> Interval<R> {
         let power = self.power.clone().unwrap_or(Power::ONE);
-        let of_term = |placed: &Placed<R>| {
-            let term = placed.term;
-            let margin = |(axis, [lo, hi]): (usize, &[f64; 2])| {
-                let centre = term.centre[axis].value;
-                (centre - Interval::point(*lo)).min(Interval::point(*hi) - centre) / term.extent(axis)
-            };
-            let tail = placed.shape.tail(
-                sides.iter().enumerate().map(margin).fold(Interval::point(f64::MAX), Interval::min),
-                1.0,
-            );
-            power.interpolate(tail.supremum, tail.mass)
-                * (placed.radial.norm_scale(&power) * term.norm_factor(power.inverse)).magnitude()
-        };
+        let of_term = |placed: &Placed<R>| placed.norm_outside(sides, &power);
         let of_formula =
             self.formula.iter().map(|(general, factor, tails)| tails.norm(general, *factor, level, &power));
         let bound = self.terms.iter().map(of_term).chain(of_formula).fold(Up::ZERO, |sum, norm| sum + norm);
@@ -116,38 +96,43 @@ impl<R: Sums> Cubature<'_, R> {
         slabs.flatten().map(|sides| Cell::new(sides, self.terms.len())).collect()
     }
 
+    /// The work of measuring a cell or one of its halves.
     fn cost(&self, cell: &Cell<R>) -> u64 {
-        let term = |index: &u32| match self.terms[*index as usize].radial {
-            radial if radial.is_gaussian => 2,
-            radial => 2 * radial.of_square.cost(),
-        };
-        8 + self.formula.as_ref().map_or(0, |(general, ..)| general.program.cost())
-            + cell.open.iter().map(term).sum::<u64>()
-    }
-
-    /// Whether the integrand seems to have no kinks, neither its own nor at the roots of a power.
-    fn is_smooth(&self) -> bool {
-        let is_plain = |op: &Op| !matches!(op, Op::Branch(_) | Op::Call(Function::Sqrt, _));
-        self.power.as_ref().is_none_or(|power| power.inverse == Interval::point(0.5))
-            && self.terms.iter().all(|placed| placed.radial.is_gaussian)
-            && self.formula.iter().all(|(general, ..)| general.program.general_ops().all(is_plain))
+        let terms = cell.open.iter().map(|index| self.terms[*index as usize].cost());
+        let formula = self.formula.iter().map(|(general, ..)| general.program.cost());
+        let own = if cell.legacy.is_some() { 0 } else { terms.chain(formula).sum() };
+        (8 + own) * (self.dimension as u64).saturating_sub(1).max(1)
     }
 
     pub fn measure(&self, goal: Goal) -> Result<Cubed<R>, Failure> {
-        let is_smooth = self.is_smooth();
+        self.measure_or_settle(goal, goal.relative)
+    }
+
+    /// After some hundredths of a second, it settles for the relative width `slow_width`.
+    pub fn measure_or_settle(&self, mut goal: Goal, slow_width: f64) -> Result<Cubed<R>, Failure> {
         let (mut level, mut sides) = (FIRST_OCTAVE, self.bulk(FIRST_OCTAVE));
         let far = || Failure { cause: Cause::Unbounded, place: "far from the origin".into() };
         let (mut outside, mut fresh) =
             (self.outside(&sides, level), vec![Cell::new(sides.clone(), self.terms.len())]);
-        let (mut cells, mut budget, mut allowance) =
-            (Vec::<Cell<R>>::new(), Some(WORK), 1e-3 * goal.absolute);
+        let (mut cells, mut parents, mut budget) = (Vec::<Cell<R>>::new(), Vec::new(), Some(WORK));
+        let mut care = Care { allowance: 1e-3 * goal.absolute, precision: 0.03 * goal.relative };
         loop {
             if sides.as_flattened().iter().any(|end| !end.is_finite()) {
                 return Err(far());
             }
-            let work = fresh.iter().map(|cell| self.cost(cell)).sum();
-            cells.extend(map(&fresh, work, |cell| self.measured(cell.clone(), is_smooth, allowance))?);
+            let work = fresh.iter().chain(&parents).chain(&parents).map(|cell| self.cost(cell)).sum();
+            for cell in fresh.drain(..) {
+                cells.push(self.measured(cell, care)?);
+            }
+            let halves = |cell: &Cell<R>| {
+                checkpoint();
+                self.halves(cell, care)
+            };
+            cells.extend(map(&parents, work, halves)?.into_iter().flatten());
             budget = budget.and_then(|budget| budget.checked_sub(work + cells.len() as u64 / 16));
+            if budget < Some(WORK - WORK / 100) {
+                goal.relative = slow_width;
+            }
 
             let values: Vec<_> = cells.iter().map(|cell| cell.value).chain([outside]).collect();
             let survey = Survey::new(&values, self.power.as_ref(), goal);
@@ -169,22 +154,15 @@ impl<R: Sums> Cubature<'_, R> {
 
             // Below p = 2, what is neglected on many boxes adds up faster than the greatest box shrinks.
             let crowding = self.power.as_ref().map_or(0.5, |power| (power.inverse.hi() - 0.5).max(0.0));
-            (allowance, fresh) =
-                (0.03 * survey.least_width / (100.0 + cells.len() as f64).powf(crowding), Vec::new());
+            care.allowance = 0.03 * survey.least_width / (100.0 + cells.len() as f64).powf(crowding);
             if chosen.pop_if(|last| *last == cells.len()).is_some() {
                 level = (level + level / 2).min(LAST_LEVEL);
-                let grown: Vec<_> = self
-                    .bulk(level)
-                    .iter()
-                    .zip(&sides)
-                    .map(|(a, b)| [a[0].min(b[0]), a[1].max(b[1])])
-                    .collect();
+                let hull = |(a, b): ([f64; 2], &[f64; 2])| [a[0].min(b[0]), a[1].max(b[1])];
+                let grown: Vec<_> = self.bulk(level).into_iter().zip(&sides).map(hull).collect();
                 fresh = self.shell(&sides, &grown);
                 (outside, sides) = (self.outside(&grown, level), grown);
             }
-            fresh.extend(
-                chosen.into_iter().rev().filter_map(|index| cells.swap_remove(index).halves()).flatten(),
-            );
+            parents = chosen.into_iter().rev().map(|index| cells.swap_remove(index)).collect();
         }
     }
 }

@@ -1,16 +1,14 @@
 //! Bounds on a target outside a box that grows with a level. See `proofs-notes/cubature.md`.
 
 use super::General;
+use super::rays::{Start, along};
 use crate::arithmetic::{Interval, Up};
 use crate::curve::End;
 use crate::density::Normalised;
-use crate::envelope::{Series, Tail};
 use crate::exact::Known;
 use crate::space::tile::{MAX_AXES, Sums};
 use crate::taylor::Power;
 
-/// How many times a face may be halved when its envelope has no finite norm.
-const MAX_HALVINGS: usize = 8;
 /// The level at which the box's proportions are chosen.
 const TRIAL_LEVEL: i32 = 32;
 
@@ -63,46 +61,12 @@ impl<R: Sums> General<R> {
     }
 
     fn beyond_rays(&self, paces: [i32; MAX_AXES], level: i32, power: &Power<R>) -> Option<Up<R>> {
-        let (axes, tail) = (0..self.support.len(), Tail::new(level, 4));
-        let open_axes = || axes.clone().filter(|axis| !self.is_finite(*axis));
-        let jacobian = f64::from(open_axes().map(|axis| paces[axis]).sum::<i32>() - 1);
-        let across = |axis| if self.is_finite(axis) { self.bounds(axis)[0] } else { self.hub(axis).1 };
-        let mut parts = Vec::new();
-        for (face, side) in open_axes()
-            .flat_map(|axis| self.hub(axis).1.map(|side| (axis, side)))
-            .filter(|(_, side)| *side != 0.0)
-        {
-            let mut pending = vec![(
-                axes.clone()
-                    .map(|axis| if axis == face { [side; 2] } else { across(axis) })
-                    .collect::<Vec<_>>(),
-                0,
-            )];
-            while let Some((piece, halvings)) = pending.pop() {
-                let coordinate = |axis: usize| match Known::within(Interval::of(piece[axis])) {
-                    place if self.is_finite(axis) => Series::constant(place),
-                    direction => Series::line(&self.hub(axis).0, &direction, paces[axis].into()),
-                };
-                let length = |axis: usize| Interval::point(piece[axis][1]) - Interval::point(piece[axis][0]);
-                let others = || axes.clone().filter(|axis| *axis != face);
-                let area =
-                    others().fold(Interval::point(paces[face].into()), |area, axis| area * length(axis));
-                let series =
-                    self.majorant.as_ref().unwrap_or(&self.program).run_in_space(&tail, coordinate).ok();
-                match series
-                    .and_then(|series| tail.norm(&series.value, jacobian, power).ok())
-                    .filter(|norm| norm.is_bounded())
-                {
-                    Some(norm) => parts.push(norm * area.abs_pow(power.inverse)),
-                    None => {
-                        let axis = others().cycle().nth(halvings).filter(|_| halvings < MAX_HALVINGS)?;
-                        let middle = Interval::<R>::of(piece[axis]).midpoint();
-                        pending.extend(super::cut(&piece, axis, middle).map(|half| (half, halvings + 1)));
-                    }
-                }
-            }
-        }
-        Some(power.join(parts.into_iter()).magnitude())
+        let start = |axis: usize| match self.hub(axis) {
+            _ if self.is_finite(axis) => Start { hub: Known::ZERO, across: self.bounds(axis)[0], pace: 0 },
+            (hub, across) => Start { hub, across, pace: paces[axis] },
+        };
+        let starts: Vec<_> = (0..self.support.len()).map(start).collect();
+        along(self.majorant.as_ref().unwrap_or(&self.program), &starts, level, power).map(|(_, norm)| norm)
     }
 }
 

@@ -1,11 +1,14 @@
 //! L² norms of Gaussian mixtures in closed form, in any dimension. See `proofs-notes/space.md`.
 
+mod balls;
 mod real;
 
+use mixcert_model::checkpoint;
 use rayon::prelude::*;
 
 pub use real::{Cholesky, dot};
 
+use self::balls::Balls;
 use self::real::{Long, Real};
 use super::Sums;
 use super::term::Term;
@@ -29,7 +32,7 @@ pub struct Gaussians<R> {
     dimension: usize,
     exact: Vec<Exact>,
     /// A bound on the L² distance from the exact sum to any in the terms' intervals.
-    slack: Up<R>,
+    pub slack: Up<R>,
 }
 
 /// (2π)^(−d/2).
@@ -84,33 +87,49 @@ impl<R: Sums> Gaussians<R> {
         self.exact.iter().all(|gaussian| gaussian.is_diagonal)
     }
 
-    /// ‖sum‖₂², or ‖∇sum‖₂², over every pair of the exact Gaussians.
-    fn square<T: Real>(&self, of_gradient: bool) -> Option<Interval<R>> {
+    /// The inner products of a Gaussian of mass 1 with some others, one in each lane, or of their gradients.
+    fn pairs<T: Real>(&self, own: &Exact, others: &[Exact], of_gradient: bool) -> Option<T> {
         let d = self.dimension;
-        let pair = |a: &Exact, b: &Exact| {
-            let entry =
-                |i: usize, j: usize| T::of(a.covariance[i * d + j]).plus(&T::of(b.covariance[i * d + j]));
-            let factor = Cholesky::new(d, a.is_diagonal && b.is_diagonal, entry)?;
-            let gap = factor.solve(|i| T::of(a.centre[i]).plus(&T::of(-b.centre[i])));
-            let overlap = dot(&gap, &gap).times(&T::of(-0.5)).exponential().times(&factor.inverse_volume());
-            let curvature = |sum: T, column: &Vec<T>| {
-                let pull = dot(column, &gap);
-                sum.plus(&dot(column, column)).plus(&pull.times(&pull).negated())
-            };
-            let scale = if of_gradient {
-                factor.inverse_columns().iter().fold(T::of(0.0), curvature)
-            } else {
-                T::of(1.0)
-            };
-            Some(overlap.times(&scale).times(&T::of(b.weight)))
+        let lanes =
+            |field: &dyn Fn(&Exact) -> f64| T::gathered(|lane| field(others.get(lane).unwrap_or(own)));
+        let entry = |i: usize, j: usize| {
+            T::of(own.covariance[i * d + j]).plus(&lanes(&|other| other.covariance[i * d + j]))
         };
-        let row = |(index, a): (usize, &Exact)| {
-            let earlier =
-                self.exact[..index].iter().try_fold(T::of(0.0), |sum, b| Some(sum.plus(&pair(a, b)?)))?;
-            Some(earlier.times(&T::of(2.0)).plus(&pair(a, a)?).times(&T::of(a.weight)))
+        let is_diagonal = own.is_diagonal && others.iter().all(|other| other.is_diagonal);
+        let factor = Cholesky::new(d, is_diagonal, entry)?;
+        let gap = factor.solve(|i| T::of(own.centre[i]).plus(&lanes(&|other| -other.centre[i])));
+        let overlap = dot(&gap, &gap).times(&T::of(-0.5)).exponential().times(&factor.inverse_volume());
+        let curvature = |sum: T, column: &Vec<T>| {
+            let pull = dot(column, &gap);
+            sum.plus(&dot(column, column)).plus(&pull.times(&pull).negated())
+        };
+        let overlap = if of_gradient {
+            overlap.times(&factor.inverse_columns().iter().fold(T::of(0.0), curvature))
+        } else {
+            overlap
+        };
+        Some(overlap.times(&T::gathered(|lane| others.get(lane).map_or(0.0, |other| other.weight))))
+    }
+
+    /// ‖sum‖₂², or ‖∇sum‖₂², over every pair of the exact Gaussians.
+    fn square_on<T: Real>(&self, of_gradient: bool) -> Option<Interval<R>> {
+        let row = |(index, own): (usize, &Exact)| {
+            checkpoint();
+            let add = |sum: T, others| Some(sum.plus(&self.pairs(own, others, of_gradient)?));
+            let earlier = self.exact[..index].chunks(T::LANES).try_fold(T::of(0.0), add)?;
+            Some(add(earlier.plus(&earlier), &self.exact[index..=index])?.times(&T::of(own.weight)))
         };
         let rows: Option<Vec<T>> = self.exact.par_iter().with_min_len(16).enumerate().map(row).collect();
-        Some(rows?.iter().fold(T::of(0.0), |sum, row| sum.plus(row)).enclosure() * normal_height(d))
+        Some(
+            rows?.iter().fold(T::of(0.0), |sum, row| sum.plus(row)).enclosure()
+                * normal_height(self.dimension),
+        )
+    }
+
+    /// The same in doubles.
+    fn square(&self, of_gradient: bool) -> Option<Interval<R>> {
+        let quick = R::BELLS.and_then(|_| self.square_on::<Balls>(of_gradient));
+        quick.filter(|square| square.is_bounded()).or_else(|| self.square_on::<Interval<R>>(of_gradient))
     }
 
     fn root(&self, square: Interval<R>) -> Interval<R> {
@@ -119,24 +138,23 @@ impl<R: Sums> Gaussians<R> {
 
     /// The L² norm, on long floats if doubles leave it too wide. `None` if there are too many pairs.
     pub fn norm(&self, is_narrow: impl Fn(Interval<R>) -> bool) -> Option<Interval<R>> {
-        let norm = self.root((self.work() <= MOST_WORK).then(|| self.square::<Interval<R>>(false))??);
+        let norm = self.root((self.work() <= MOST_WORK).then(|| self.square(false))??);
         if is_narrow(norm) || self.work() > MOST_LONG_WORK {
             return Some(norm);
         }
-        Some(self.square::<Long>(false).map_or(norm, |square| self.root(square).meet(norm)))
+        Some(self.square_on::<Long>(false).map_or(norm, |square| self.root(square).meet(norm)))
     }
 
     /// The L² norm of the gradient. `sharpest` bounds the root of the trace of every precision matrix.
     pub fn gradient_norm(&self, sharpest: Up<R>) -> Option<Interval<R>> {
-        let square = (3.0 * self.work() <= MOST_WORK).then(|| self.square::<Interval<R>>(true))??;
+        let square = (3.0 * self.work() <= MOST_WORK).then(|| self.square(true))??;
         let slack = self.slack * sharpest * Up::of(4.0);
         Some(square.max(Interval::ZERO).abs_pow(Interval::point(0.5)).widened(slack).max(Interval::ZERO))
     }
 
     /// The L² distance to a product of densities with the given norm, if the Gaussians are products too.
     pub fn distance_to_product(&self, factors: &[Normalised<R>], norm: Interval<R>) -> Option<Interval<R>> {
-        let own =
-            (self.is_diagonal() && self.work() <= MOST_WORK).then(|| self.square::<Interval<R>>(false))??;
+        let own = (self.is_diagonal() && self.work() <= MOST_WORK).then(|| self.square(false))??;
         let overlap = |gaussian: &Exact| {
             let along = |product: Interval<R>, (axis, factor): (usize, &Normalised<R>)| {
                 let variance = gaussian.covariance[axis * (self.dimension + 1)];

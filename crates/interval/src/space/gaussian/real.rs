@@ -12,19 +12,28 @@ use crate::arithmetic::{Interval, Rounding};
 const BITS: u32 = 128;
 
 pub trait Real: Clone + Send + Sync {
-    fn of(value: f64) -> Self;
+    /// How many numbers it holds side by side.
+    const LANES: usize = 1;
+
+    /// A double for each lane.
+    fn gathered(value: impl Fn(usize) -> f64) -> Self;
     fn plus(&self, other: &Self) -> Self;
     fn times(&self, other: &Self) -> Self;
     fn negated(&self) -> Self;
     /// 1/√self, if self is proved positive.
     fn inverse_root(&self) -> Option<Self>;
     fn exponential(&self) -> Self;
+    /// The sum of the lanes.
     fn enclosure<R: Rounding>(&self) -> Interval<R>;
+
+    fn of(value: f64) -> Self {
+        Self::gathered(|_| value)
+    }
 }
 
 impl<S: Rounding> Real for Interval<S> {
-    fn of(value: f64) -> Self {
-        Self::point(value)
+    fn gathered(value: impl Fn(usize) -> f64) -> Self {
+        Self::point(value(0))
     }
 
     fn plus(&self, other: &Self) -> Self {
@@ -67,8 +76,8 @@ impl Long {
 }
 
 impl Real for Long {
-    fn of(value: f64) -> Self {
-        Self([value; 2].map(|end| Float::with_val(BITS, end)))
+    fn gathered(value: impl Fn(usize) -> f64) -> Self {
+        Self([value(0); 2].map(|end| Float::with_val(BITS, end)))
     }
 
     fn plus(&self, other: &Self) -> Self {

@@ -1,9 +1,11 @@
-//! Seeing that a formula is a sum of Gaussians, a radial function or a product. See `proofs-notes/space.md`.
+//! Seeing that a formula is a sum of Gaussians, an elliptical function or a product. See `proofs-notes/space.md`.
 
+mod elliptical;
 mod quadratic;
 
+pub use elliptical::elliptical;
+
 use mixcert_model::{Builder, Formula, Function, Node, Op};
-use rug::Rational;
 
 use self::quadratic::Quadratic;
 use super::gaussian::{Cholesky, dot, normal_height};
@@ -78,7 +80,10 @@ impl<'a> Workshop<'a> {
     /// A product as a factor and the argument of one exponential.
     fn merged(&mut self, powers: &Powers) -> [Node; 2] {
         let (mut factors, mut exponents) = (Vec::new(), Vec::new());
-        for &(node, power) in powers {
+        // With the constants first, they make one constant.
+        let (constants, others): (Powers, Powers) =
+            powers.iter().partition(|(node, _)| self.axes[*node].is_none());
+        for (node, power) in constants.into_iter().chain(others) {
             if let Op::Call(Function::Exp, argument) = self.formula.ops()[node] {
                 let power = self.builder.literal(power);
                 exponents.push(self.builder.push(Op::Mul(power, self.copies[argument])));
@@ -89,28 +94,48 @@ impl<'a> Workshop<'a> {
         [self.join(factors, Op::Mul, 1), self.join(exponents, Op::Add, 0)]
     }
 
-    /// Copies of instructions that each depend on one axis, and whose sum is `factor` times a given one.
-    fn summands(&mut self, node: Node, factor: Node, found: &mut Vec<(usize, Node)>) -> Option<()> {
+    /// The axis that an instruction depends on, or the first for a constant, or `None` for several.
+    fn only_axis(&self, node: Node) -> Option<usize> {
         let [first, last] = self.axes[node].unwrap_or_default();
-        if first == last || found.len() > MAX_PIECES {
-            found.push((first, self.builder.push(Op::Mul(factor, self.copies[node]))));
-            return (first == last).then_some(());
-        }
+        (first == last).then_some(first)
+    }
+
+    /// Copies of instructions, each with its only axis, whose sum is `factor` times a given one.
+    fn summands(&mut self, node: Node, factor: Node, found: &mut Vec<(Option<usize>, Node)>) {
+        let is_whole = self.only_axis(node).is_some() || found.len() > MAX_PIECES;
         let (a, times, b) = match self.formula.ops()[node] {
-            Op::Add(a, b) => (b, factor, Some(a)),
-            Op::Sub(a, b) => (b, self.builder.push(Op::Neg(factor)), Some(a)),
-            Op::Neg(a) => (a, self.builder.push(Op::Neg(factor)), None),
-            Op::Mul(a, b) | Op::Mul(b, a) if self.axes[b].is_none() => {
+            Op::Add(a, b) if !is_whole => (b, factor, Some(a)),
+            Op::Sub(a, b) if !is_whole => (b, self.builder.push(Op::Neg(factor)), Some(a)),
+            Op::Neg(a) if !is_whole => (a, self.builder.push(Op::Neg(factor)), None),
+            Op::Mul(a, b) | Op::Mul(b, a) if !is_whole && self.axes[b].is_none() => {
                 (a, self.builder.push(Op::Mul(factor, self.copies[b])), None)
             }
-            Op::Div(a, b) if self.axes[b].is_none() => {
+            Op::Div(a, b) if !is_whole && self.axes[b].is_none() => {
                 (a, self.builder.push(Op::Div(factor, self.copies[b])), None)
             }
-            _ => return None,
+            _ => {
+                return found
+                    .push((self.only_axis(node), self.builder.push(Op::Mul(factor, self.copies[node]))));
+            }
         };
-        self.summands(a, times, found)?;
-        b.map_or(Some(()), |b| self.summands(b, factor, found))
+        self.summands(a, times, found);
+        b.into_iter().for_each(|b| self.summands(b, factor, found));
     }
+}
+
+/// Two formulas g and h, such that the formula is g·exp(h).
+pub fn factor_and_exponent(formula: &Formula) -> Option<[Formula; 2]> {
+    let mut shop = Workshop::new(formula);
+    Some(shop.merged(&shop.products(false)?.pop()?).map(|node| shop.builder.finish(node)))
+}
+
+/// The formula as g·exp(h), which takes one exponential in place of several.
+pub fn merged(formula: &Formula) -> Option<Formula> {
+    let mut shop = Workshop::new(formula);
+    let [factor, exponent] = shop.merged(&shop.products(false)?.pop()?);
+    let exponential = shop.builder.call(Function::Exp, exponent);
+    let product = shop.builder.push(Op::Mul(factor, exponential));
+    Some(shop.builder.finish(product))
 }
 
 /// The formula with each variable replaced.
@@ -140,61 +165,39 @@ pub fn unsheared(formula: &Formula, axis: usize) -> Option<Formula> {
     Some(builder.finish(result))
 }
 
-/// One formula in x for each axis, whose product is the formula.
-pub fn factors(formula: &Formula, dimension: usize) -> Option<Vec<Formula>> {
+/// One formula in x for each axis, and a rest in all the variables, whose product is the formula.
+/// The rest is 1 if it is constant.
+pub fn factors(formula: &Formula, dimension: usize) -> Option<(Vec<Formula>, Formula)> {
     let mut shop = Workshop::new(formula);
-    let mut by_axis = vec![[Vec::new(), Vec::new()]; dimension];
+    let mut groups = vec![[Vec::new(), Vec::new()]; dimension + 1];
     for (node, power) in shop.products(false)?.pop()? {
-        let [first, last] = shop.axes[node].unwrap_or_default();
-        match formula.ops()[node] {
-            _ if first == last => {
-                by_axis[first][0].push(shop.builder.push(Op::Powi(shop.copies[node], power)))
-            }
-            Op::Call(Function::Exp, argument) => {
+        match (shop.only_axis(node), &formula.ops()[node]) {
+            (None, &Op::Call(Function::Exp, argument)) => {
                 let (power, mut found) = (shop.builder.literal(power), Vec::new());
-                shop.summands(argument, power, &mut found)?;
-                found.into_iter().for_each(|(axis, summand)| by_axis[axis][1].push(summand));
+                shop.summands(argument, power, &mut found);
+                found
+                    .into_iter()
+                    .for_each(|(axis, summand)| groups[axis.unwrap_or(dimension)][1].push(summand));
             }
-            _ => return None,
+            (axis, _) => groups[axis.unwrap_or(dimension)][0]
+                .push(shop.builder.push(Op::Powi(shop.copies[node], power))),
         }
     }
-    let factor = |[mut factors, summands]: [Vec<Node>; 2]| {
+    let product = |[mut factors, summands]: [Vec<Node>; 2]| {
         let exponent = (!summands.is_empty()).then(|| shop.join(summands, Op::Add, 0));
         factors.extend(exponent.map(|exponent| shop.builder.call(Function::Exp, exponent)));
         let product = shop.join(factors, Op::Mul, 1);
-        substituted(&shop.builder.finish(product), |builder, _| builder.push(Op::Variable(0)))
+        shop.builder.finish(product)
     };
-    Some(by_axis.into_iter().map(factor).collect())
+    let mut products: Vec<Formula> = groups.into_iter().map(product).collect();
+    let rest = products.pop()?;
+    let in_x = |factor| substituted(factor, |builder, _| builder.push(Op::Variable(0)));
+    Some((products.iter().map(in_x).collect(), rest))
 }
 
-/// A centre and a function F such that the formula is F(|x − centre|).
-pub fn radial<R: Sums>(formula: &Formula, dimension: usize) -> Option<(Vec<Known<R>>, Formula)> {
-    let mut shop = Workshop::new(formula);
-    let [factor, exponent] = shop.merged(&shop.products(false)?.pop()?);
-    let exponential = shop.builder.call(Function::Exp, exponent);
-    let product = shop.builder.push(Op::Mul(factor, exponential));
-    let program = Program::<R>::in_space(shop.builder.finish(product));
-    let polynomials = Quadratic::of_each(&program, &vec![Known::ZERO; dimension]);
-
-    // The formula sees x only through the polynomials that other instructions read.
-    let others =
-        program.formula.ops().iter().zip(&polynomials).filter(|(_, polynomial)| polynomial.is_none());
-    let read = others.flat_map(|(op, _)| op.operands()).chain([program.formula.root()]);
-    let mut centres = read
-        .filter_map(|node| polynomials[node].as_ref())
-        .filter(|polynomial| !polynomial.is_constant())
-        .map(|polynomial| {
-            let vertex = polynomial.vertex(dimension).filter(|_| polynomial.is_isotropic(dimension))?;
-            Some((vertex.iter().map(Known::rational).collect::<Option<Vec<Rational>>>()?, vertex))
-        });
-    let (exact, centre) = centres.next()??;
-    centres.all(|other| other.is_some_and(|other| other.0 == exact)).then(|| {
-        let on_first_axis = substituted(formula, |builder, axis| {
-            let (start, distance) = (builder.literal(exact[axis].clone()), builder.push(Op::Variable(0)));
-            if axis == 0 { builder.push(Op::Add(start, distance)) } else { start }
-        });
-        (centre, on_first_axis)
-    })
+/// The axis and the root of each instruction that is a line in one variable.
+pub fn shifts<R: Sums>(program: &Program<R>, dimension: usize) -> impl Iterator<Item = (usize, Known<R>)> {
+    Quadratic::of_each(program, &vec![Known::ZERO; dimension]).into_iter().filter_map(|line| line?.root())
 }
 
 /// The formula as a sum of normal densities with positive weights.

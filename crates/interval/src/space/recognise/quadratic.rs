@@ -74,6 +74,13 @@ impl<R: Rounding> Quadratic<R> {
         self.0.keys().all(Vec::is_empty)
     }
 
+    /// The axis and the root of a line in one variable.
+    pub fn root(&self) -> Option<(usize, Known<R>)> {
+        let mut terms = self.0.iter().filter(|(axes, _)| !axes.is_empty());
+        let (axes, slope) = terms.next().filter(|(axes, _)| axes.len() == 1 && terms.next().is_none())?;
+        Some((axes[0], -&self.coefficient(&[]).div(slope)?))
+    }
+
     pub fn is_diagonal(&self) -> bool {
         self.0.keys().all(|axes| !matches!(axes[..], [i, j] if i != j))
     }

@@ -1,107 +1,142 @@
-//! Functions of tiles. The exponential has its own series, and the others go through a model on the line.
+//! Functions of tiles. Each is a series, or the integral along rays of one.
 
 use mixcert_model::{Branch, Function};
 
-use super::{Basis, Blur, Sums, Tile, sum};
+use super::series::Equation;
+use super::{Basis, Blur, SLIGHT, Sums, Tile, sum};
 use crate::arithmetic::{Interval, Up};
 use crate::exact::Known;
 use crate::program::Algebra;
-use crate::taylor::Model;
 
 /// An exponential whose argument swings further than this, for each degree, is no better than its range.
-const MAX_SWING: f64 = 0.6;
+pub const MAX_SWING: f64 = 0.6;
+/// The relative error at which a series may end although the basis has more degrees.
+const PRECISION: f64 = 1e-15;
 
 impl<R: Sums> Tile<R> {
-    /// The exponential, to the least degree whose truncation is within `tolerance`, if there is one.
-    pub fn exp(&self, tolerance: f64) -> Self {
-        let (basis, range, swing) = (self.basis, self.range.exp(), self.swing);
-        if self.is_flat()
-            || (swing + self.blur.total).get() > MAX_SWING * basis.degree as f64
-            || range.hi() <= tolerance
-        {
+    fn centre(&self) -> Interval<R> {
+        Interval::point(self.coefficients[0])
+    }
+
+    /// Whether the exponential of this many times the function has a useful series.
+    fn is_gentle(&self, rate: f64) -> bool {
+        !self.is_flat() && rate * (self.swing + self.blur.total).get() <= MAX_SWING * self.basis.degree as f64
+    }
+
+    /// The values of the polynomial, of the function and of everything between.
+    fn tube(&self) -> Interval<R> {
+        self.range.widened(self.blur.total).meet(self.centre().widened(self.swing + self.blur.total))
+    }
+
+    /// The exponential, to a relative `precision` if the basis allows it.
+    pub fn exp(&self, precision: f64) -> Self {
+        let range = self.range.exp();
+        if !self.is_gentle(1.0) || range.hi() < 1e-300 {
             return self.replaced_by(range);
         }
-        let (height, whole) =
-            (Interval::point(self.coefficients[0]).exp(), Interval::point(swing.get()).exp());
-        let roundings = (basis.degree * (self.coefficients.len() + 2)) as f64 * whole.hi();
-        let weighted =
-            |value: f64, degree: usize| R::fused(R::start(0.0), R::start(value), R::start(degree as f64));
-
-        // With V for the polynomial less its constant, E = exp V has k·E_k = Σ j·V_j·E_(k−j) by degrees.
-        // The same recurrence on the sizes of the degrees majorises it, and has a known sum.
-        let mut majorant = vec![R::start(1.0); basis.degree + 1];
-        let own_degree = basis.degree_of(self.coefficients.len() - 1);
-        for k in 1..=basis.degree {
-            let step = |sum, j: usize| R::fused(sum, weighted(self.sizes[j].get(), j), majorant[k - j]);
-            majorant[k] = R::divided((1..=k.min(own_degree)).fold(R::start(0.0), step), k as f64);
-        }
-        let (majorant, majorant_error) = R::finish(majorant, roundings);
-        let (mut rest, mut degree) = (whole - Interval::ONE, 0);
-        while degree < basis.degree && (degree == 0 || rest.hi() * height.hi() > tolerance) {
-            degree += 1;
-            rest = rest - Interval::point(majorant[degree]);
-        }
-
-        let rates =
-            self.coefficients.iter().enumerate().map(|(j, value)| weighted(*value, basis.degree_of(j)));
-        let (rates, mut series) = (rates.collect::<Vec<_>>(), vec![R::start(0.0); basis.starts[degree + 1]]);
-        series[0] = R::start(height.midpoint());
-        for (own, block) in basis.starts[..degree + 2].windows(2).enumerate() {
-            let rates = &rates[..rates.len().min(basis.starts[degree - own + 1])];
-            for known in &mut series[block[0]..block[1]] {
-                *known = R::divided(*known, own.max(1) as f64);
-            }
-            for i in block[0]..block[1] {
-                let known = series[i];
-                for (rate, place) in rates[1..].iter().zip(&basis.products[i][1..]) {
-                    let sum = &mut series[usize::from(*place)];
-                    *sum = R::fused(*sum, *rate, known);
-                }
-            }
-        }
-        let (series, error) = R::finish(series, roundings * height.hi());
-
-        let growth = Interval::up_to(swing + self.blur.total).exp().magnitude();
-        let relative =
-            Blur::noise(majorant_error) + Blur::along(rest.magnitude(), self.lean()) + self.blur * growth;
-        // An underflow in the series is carried on by the recurrence, and so may grow as much as it does.
-        let noise = (error + height.reach_from(height.midpoint())) * whole.magnitude();
-        Self::new(basis, series, relative * height.magnitude() + Blur::noise(noise), range)
+        let equation = Equation::exponential(Interval::up_to(self.swing).exp().magnitude());
+        let [series] = equation.solve(self, precision.max(SLIGHT * self.blur.total.get()));
+        series.scaled(self.centre().exp()).within(self.blur * self.tube().exp().magnitude(), range)
     }
 
-    /// A function of this one, from the function's Taylor model on this one's range.
-    fn composed(&self, function: impl FnOnce(&Model<R>) -> Option<Model<R>>) -> Option<Self> {
-        let [lo, hi] = self.range.ends().map(Interval::point);
-        let is_expandable = !self.is_flat() && self.range.is_bounded() && !self.range.is_point();
-        let model = function(&if is_expandable { Model::line(lo, hi) } else { Model::coarse(self.range) })?;
-        if model.is_flat() || !is_expandable {
-            return Some(self.replaced_by(model.range));
+    pub fn pow(&self, exponent: Interval<R>, precision: f64) -> Option<Self> {
+        let (range, tube, lead) = (self.range.pow(exponent)?, self.tube(), self.coefficients[0]);
+        let rate = exponent.midpoint();
+        if tube.lo() <= 0.0 || self.swing.get() > 2.0 * lead || !self.is_gentle(rate.abs() / lead) {
+            return Some(self.replaced_by(range));
         }
-        let position =
-            self.plus(-(lo + hi).half()).scaled((hi - lo).half().recip()).within(Interval::of([-1.0, 1.0]));
-        let is_needed = |term: &f64| term.abs() > 1e-14 * model.size().get();
-        let kept =
-            model.poly.terms().iter().rposition(is_needed).map_or(1, |last| last.min(self.basis.degree) + 1);
-        let horner = |sum: Self, coefficient: &f64| position.mul(&sum).plus(Interval::point(*coefficient));
-        let mut result =
-            model.poly.terms()[..kept].iter().rev().fold(Self::constant(self.basis, Interval::ZERO), horner);
-        let dropped = Up::size(&model.poly.tail(kept)) + model.radius.total;
-        result.blur = result.blur + Blur::along(dropped, self.lean());
-        Some(Self::new(self.basis, result.coefficients, result.blur, model.range))
+        let (values, least) = (tube.abs_pow(exponent), Interval::point(tube.lo()));
+        let spread = (values / Interval::point(values.lo())).magnitude();
+        let equation = Equation { lead, drag: 1.0, rate, least: tube.lo(), spread };
+        let [series] = equation.solve(self, precision.max(SLIGHT * self.blur.total.get() / lead));
+        // The series is for the exponent's midpoint.
+        let drift = exponent.reach_from(rate);
+        let by_exponent =
+            if drift.get() > 0.0 { drift * (values * tube.ln()?).magnitude() } else { Up::ZERO };
+        let inherited = self.blur * (exponent * values / least).magnitude() + Blur::noise(by_exponent);
+        Some(series.scaled(self.centre().abs_pow(Interval::point(rate))).within(inherited, range))
     }
 
-    pub fn pow(&self, exponent: Interval<R>) -> Option<Self> {
-        self.composed(|model| model.pow(exponent))
+    pub(super) fn powi(&self, power: i32) -> Option<Self> {
+        let range = self.range.powi(power)?;
+        Some(match power {
+            0 => Self::constant(self.basis, range),
+            _ if self.is_flat() => self.replaced_by(range),
+            ..0 if self.range.lo() > 0.0 => self.pow(Interval::point(power.into()), PRECISION)?,
+            ..0 if power % 2 == 0 => self.negated().powi(power)?,
+            ..0 => self.negated().powi(power)?.negated(),
+            1 => self.clone(),
+            _ if power % 2 == 0 => self.powi(power / 2).map(|half| half.mul_within(&half, range))?,
+            _ => self.powi(power - 1)?.mul_within(self, range),
+        })
     }
 
-    fn powi(&self, power: i32) -> Option<Self> {
-        match power {
-            1 => Some(self.clone()),
-            2..=16 => {
-                let (half, rest) = (self.powi(power / 2)?, self.powi(power - power / 2)?);
-                Some(half.mul_within(&rest, self.range.powi(power)?))
+    /// The sine or the cosine.
+    fn wave(&self, function: Function) -> Option<Self> {
+        if !self.is_gentle(1.0) {
+            return Some(self.replaced_by(self.range.call(function)?));
+        }
+        let tolerance = PRECISION.max(SLIGHT * self.blur.total.get());
+        let [cosine, sine] = Equation::exponential(Up::of(1.0)).solve(self, tolerance);
+        let [sin, cos] = Interval::sin_cos(self.coefficients[0]);
+        let (in_phase, quadrature) = if function == Function::Sin { (sin, cos) } else { (cos, -sin) };
+        let whole = cosine.scaled(in_phase).add(&sine.scaled(quadrature));
+        self.finished(whole, self.blur, function)
+    }
+
+    /// A function's series with its range, which costs too much to enclose where the series is good.
+    fn finished(&self, series: Self, more: Blur<R>, function: Function) -> Option<Self> {
+        let is_good = (series.blur + more).total.get() < 1e-3 * series.swing.get();
+        let range = match function {
+            _ if !is_good || series.range.widened(more.total).contains(0.0) => self.range.call(function)?,
+            Function::Sin | Function::Cos | Function::Erf => Interval::of([-1.0, 1.0]),
+            Function::Erfc => Interval::of([0.0, 2.0]),
+            _ => Interval::ENTIRE,
+        };
+        Some(series.within(more, range))
+    }
+
+    /// A function of this one, from its derivative, which is asked for on the tube.
+    fn integrated(&self, function: Function, derivative: impl FnOnce(&Self) -> Option<Self>) -> Option<Self> {
+        let tube = Self { range: self.tube(), ..self.clone() };
+        let Some(slope) =
+            (!self.is_flat()).then(|| derivative(&tube)).flatten().filter(|slope| !slope.is_flat())
+        else {
+            return Some(self.replaced_by(self.range.call(function)?));
+        };
+        let (basis, degree) = (self.basis, |index: usize| self.basis.degree_of(index) as f64);
+        let weighted = |(index, value): (usize, &f64)| R::times(R::start(*value), R::start(degree(index)));
+        let (radial, radial_error) =
+            R::finish(self.coefficients.iter().enumerate().map(weighted), self.steepness().get());
+        let radial = Self::new(basis, radial, Blur::ZERO, Interval::ENTIRE);
+        let (rate, own) = slope.product(&radial);
+        let divided = |(index, value): (usize, &f64)| R::divided(R::start(*value), degree(index).max(1.0));
+        let (increment, error) =
+            R::finish(rate.iter().enumerate().map(divided), radial.size().get() * slope.size().get());
+        let noise = Blur::noise(error + (radial_error + radial.blur.total) * slope.size());
+        let increment = Self::new(basis, increment, own + noise + slope.blur * self.swing, Interval::ENTIRE);
+        let series = increment.plus(self.centre().call(function)?);
+        self.finished(series, self.blur * slope.range.magnitude(), function)
+    }
+
+    fn call(&self, function: Function) -> Option<Self> {
+        let reciprocal = |tile: &Self| tile.pow(-Interval::ONE, PRECISION);
+        match function {
+            Function::Exp => Some(self.exp(PRECISION)),
+            Function::Sqrt => self.pow(Interval::point(0.5), PRECISION),
+            Function::Sin | Function::Cos => self.wave(function),
+            Function::Positive => (self.range.lo() > 0.0).then(|| self.clone()),
+            Function::Expm1 => self.integrated(function, |tube| Some(tube.exp(PRECISION))),
+            Function::Ln => self.integrated(function, reciprocal),
+            Function::Ln1p => self.integrated(function, |tube| reciprocal(&tube.plus(Interval::ONE))),
+            Function::Atan => {
+                self.integrated(function, |tube| reciprocal(&tube.powi(2)?.plus(Interval::ONE)))
             }
-            _ => self.composed(|model| model.powi(power)),
+            Function::Erf | Function::Erfc => self.integrated(function, |tube| {
+                let height = Interval::point(if function == Function::Erf { 2.0 } else { -2.0 });
+                Some(tube.powi(2)?.negated().exp(PRECISION).scaled(height / Interval::PI.sqrt()?))
+            }),
+            Function::LnGamma(_) => None,
         }
     }
 }
@@ -117,11 +152,11 @@ impl<R: Sums> Algebra<R> for Tiles {
     }
 
     fn neg(&self, a: &Tile<R>) -> Tile<R> {
-        Tile { coefficients: a.coefficients.iter().map(|value| -value).collect(), range: -a.range, ..*a }
+        a.negated()
     }
 
     fn add(&self, a: &Tile<R>, b: &Tile<R>) -> Tile<R> {
-        a.add_scaled(Interval::ONE, b)
+        a.add(b)
     }
 
     fn mul(&self, a: &Tile<R>, b: &Tile<R>) -> Tile<R> {
@@ -129,8 +164,7 @@ impl<R: Sums> Algebra<R> for Tiles {
     }
 
     fn div(&self, a: &Tile<R>, b: &Tile<R>) -> Option<Tile<R>> {
-        let inverse = if b.is_flat() { b.replaced_by(b.range.powi(-1)?) } else { b.powi(-1)? };
-        Some(a.mul(&inverse))
+        Some(a.mul(&b.powi(-1)?))
     }
 
     fn powi(&self, base: &Tile<R>, power: i32) -> Option<Tile<R>> {
@@ -138,15 +172,11 @@ impl<R: Sums> Algebra<R> for Tiles {
     }
 
     fn pow(&self, base: &Tile<R>, exponent: &Known<R>) -> Option<Tile<R>> {
-        base.pow(exponent.value)
+        base.pow(exponent.value, PRECISION)
     }
 
     fn call(&self, function: Function, argument: &Tile<R>) -> Option<Tile<R>> {
-        match function {
-            Function::Exp => Some(argument.exp(1e-13 * argument.range.hi().exp().min(1e280))),
-            Function::Positive => (argument.range.lo() > 0.0).then(|| argument.clone()),
-            _ => argument.composed(|model| model.call(function)),
-        }
+        argument.call(function)
     }
 
     fn either(&self, branch: Branch<&Tile<R>>) -> Tile<R> {
@@ -158,12 +188,7 @@ impl<R: Sums> Algebra<R> for Tiles {
     }
 
     fn varies(&self, a: &Tile<R>) -> bool {
-        let slope = a
-            .coefficients
-            .iter()
-            .skip(1)
-            .take(self.0.axes)
-            .fold(0.0, |most: f64, value| most.max(value.abs()));
-        slope > (sum(&a.sizes[2..]) + a.blur.total).get()
+        let slopes = a.coefficients.iter().skip(1).take(self.0.axes);
+        slopes.fold(0.0, |most: f64, value| most.max(value.abs())) > (sum(&a.sizes[2..]) + a.blur.total).get()
     }
 }

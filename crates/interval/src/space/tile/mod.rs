@@ -1,18 +1,25 @@
-//! Tiles: Taylor models on a box in up to three dimensions. See `proofs-notes/cubature.md`.
+//! Tiles: Taylor models on a box in up to three dimensions. See `proofs-notes/tiles.md`.
 
 mod basis;
+mod bells;
 mod blur;
 mod functions;
 mod norm;
+mod ring;
+mod series;
 mod sums;
 
 pub use basis::{Basis, MAX_AXES};
+pub use bells::Bell;
 pub use blur::{Blur, Lean};
 pub use functions::Tiles;
 pub use sums::Sums;
 
-use self::basis::DEGREES;
+use self::basis::{DEGREES, Map, SLOTS};
 use crate::arithmetic::{Interval, Up};
+
+/// Terms that are smaller than this share of the remainder are not worth carrying.
+const SLIGHT: f64 = 1.0 / 64.0;
 
 /// The functions on [−1, 1]^d that stay within `blur` of a polynomial and take their values in `range`.
 #[derive(Clone)]
@@ -20,11 +27,11 @@ pub struct Tile<R> {
     basis: &'static Basis,
     /// Whole degrees of the basis, at least the constant.
     coefficients: Vec<f64>,
+    degree: usize,
     /// The sum of the absolute coefficients of each degree.
     sizes: [Up<R>; DEGREES],
     /// Their sum without the constant.
     swing: Up<R>,
-
     pub blur: Blur<R>,
     pub range: Interval<R>,
 }
@@ -33,22 +40,70 @@ fn sum<R: Sums>(sizes: &[Up<R>]) -> Up<R> {
     sizes.iter().fold(Up::ZERO, |sum, size| sum + *size)
 }
 
+/// Roughly how much the terms from some place on vary along each axis.
+fn lean_from(basis: &Basis, coefficients: &[f64], first: usize) -> Lean {
+    let mut lean = [0.0; MAX_AXES];
+    for (coefficient, exponents) in coefficients[first..].iter().zip(&basis.exponents[first..]) {
+        let size = coefficient.abs().min(1e150);
+        lean.iter_mut().zip(exponents).for_each(|(part, exponent)| *part += size * f64::from(*exponent));
+    }
+    lean
+}
+
+/// The error from cutting a series short, which the axes share as they do its last two degrees.
+fn truncation<R: Sums>(total: Up<R>, basis: &Basis, coefficients: &[f64]) -> Blur<R> {
+    let first = basis.starts[basis.degree_of(coefficients.len() - 1).saturating_sub(1)];
+    Blur::along(total, lean_from(basis, coefficients, first))
+}
+
+/// The image of a polynomial of some size, under a map that does not increase sizes.
+fn mapped<R: Sums>(map: &Map, coefficients: &[f64], size: Up<R>) -> (Vec<f64>, Up<R>) {
+    let mut sums = [R::start(0.0); SLOTS];
+    for (source, target, weight) in map {
+        let Some(value) = coefficients.get(usize::from(*source)) else { break };
+        let sum = &mut sums[usize::from(*target)];
+        *sum = R::fused(*sum, R::start(*weight), R::start(*value));
+    }
+    R::finish(sums[..coefficients.len()].iter().copied(), DEGREES as f64 * size.get())
+}
+
 impl<R: Sums> Tile<R> {
-    /// Joins two enclosures of one function. A polynomial that says less than the range is dropped.
+    /// Joins two enclosures of one function.
     fn new(basis: &'static Basis, coefficients: Vec<f64>, blur: Blur<R>, range: Interval<R>) -> Self {
-        let (mut sizes, mut swing) = ([Up::ZERO; DEGREES], Up::ZERO);
+        let (degree, mut sizes) = (basis.degree_of(coefficients.len() - 1), [Up::ZERO; DEGREES]);
         sizes[0] = Up::of(coefficients[0]);
-        let blocks = basis.starts[1..].windows(2).take_while(|block| block[1] <= coefficients.len());
-        for (size, block) in sizes[1..].iter_mut().zip(blocks) {
-            *size = R::size(&coefficients[block[0]..block[1]]);
-            swing = swing + *size;
+        (1..=degree).for_each(|k| sizes[k] = R::size(&coefficients[basis.block(k)]));
+        let swing = sum(&sizes[1..=degree]);
+        Self { basis, coefficients, degree, sizes, swing, blur, range }.within(Blur::ZERO, range)
+    }
+
+    /// Any function within `more` of this one's polynomial and blur that has its values in `range`.
+    /// A polynomial that says less than the range is dropped.
+    fn within(mut self, more: Blur<R>, range: Interval<R>) -> Self {
+        self.blur = self.blur + more;
+        let (centre, blur) = (self.coefficients[0], self.blur.total);
+        let reach = self.swing + blur;
+        if !(reach.get() + centre).is_finite() || 2.0 * blur.get() > range.hi() - range.lo() {
+            return self.replaced_by(range);
         }
-        let (centre, reach) = (coefficients[0], swing + blur.total);
-        let tile = Self { basis, coefficients, sizes, swing, blur, range };
-        if !(reach.get() + centre).is_finite() || 2.0 * blur.total.get() > range.hi() - range.lo() {
-            return tile.replaced_by(range);
+        self.range = range.meet(Interval::around(centre, reach));
+        self.trimmed(SLIGHT * blur.get())
+    }
+
+    /// Moves the highest degrees into the blur, for as long as they add up to at most `tolerance`.
+    pub fn trimmed(mut self, tolerance: f64) -> Self {
+        let (mut dropped, highest) = (Up::ZERO, self.degree);
+        while self.degree > 1 && (dropped + self.sizes[self.degree]).get() <= tolerance {
+            dropped = dropped + std::mem::replace(&mut self.sizes[self.degree], Up::ZERO);
+            self.degree -= 1;
         }
-        Self { range: range.meet(Interval::around(centre, reach)), ..tile }
+        if self.degree < highest {
+            let kept = self.basis.starts[self.degree + 1];
+            let lowest_dropped = &self.coefficients[..self.basis.starts[highest.min(self.degree + 2) + 1]];
+            self.blur = self.blur + Blur::along(dropped, lean_from(self.basis, lowest_dropped, kept));
+            self.coefficients.truncate(kept);
+        }
+        self
     }
 
     /// Any function with this range, which the axes are blamed for in proportion to `lean`.
@@ -56,14 +111,8 @@ impl<R: Sums> Tile<R> {
         let (centre, mut sizes) =
             (if range.is_bounded() { range.midpoint() } else { 0.0 }, [Up::ZERO; DEGREES]);
         sizes[0] = Up::of(centre);
-        Self {
-            basis,
-            coefficients: vec![centre],
-            sizes,
-            swing: Up::ZERO,
-            blur: Blur::along(range.reach_from(centre), lean),
-            range,
-        }
+        let blur = Blur::along(range.reach_from(centre), lean);
+        Self { basis, coefficients: vec![centre], degree: 0, sizes, swing: Up::ZERO, blur, range }
     }
 
     pub fn constant(basis: &'static Basis, value: Interval<R>) -> Self {
@@ -79,34 +128,26 @@ impl<R: Sums> Tile<R> {
     pub fn polynomial(basis: &'static Basis, coefficients: &[Interval<R>], range: Interval<R>) -> Self {
         let error =
             coefficients.iter().fold(Up::ZERO, |error, value| error + value.reach_from(value.midpoint()));
-        Self::new(
-            basis,
-            coefficients.iter().map(|value| value.midpoint()).collect(),
-            Blur::noise(error),
-            range,
-        )
+        let midpoints = coefficients.iter().map(|value| value.midpoint()).collect();
+        Self::new(basis, midpoints, Blur::noise(error), range)
     }
 
     /// The coordinate that runs from `lo` to `hi` along an axis.
     pub fn coordinate(basis: &'static Basis, axis: usize, [lo, hi]: [f64; 2]) -> Self {
         let (lo, hi) = (Interval::point(lo), Interval::point(hi));
-        let mut coefficients = vec![Interval::ZERO; basis.starts[2]];
+        let mut coefficients = [Interval::ZERO; 1 + MAX_AXES];
         (coefficients[0], coefficients[1 + axis]) = ((lo + hi).half(), (hi - lo).half());
-        Self::polynomial(basis, &coefficients, lo.hull(hi))
+        Self::polynomial(basis, &coefficients[..basis.starts[2]], lo.hull(hi))
     }
 
     /// Roughly how much the function varies along each axis.
     pub fn lean(&self) -> Lean {
-        let mut lean = self.blur.blame;
-        for (coefficient, exponents) in self.coefficients.iter().zip(&self.basis.exponents).skip(1) {
-            let size = coefficient.abs().min(1e150);
-            lean.iter_mut().zip(exponents).for_each(|(part, exponent)| *part += size * *exponent as f64);
-        }
-        lean
+        let own = lean_from(self.basis, &self.coefficients, 1);
+        std::array::from_fn(|axis| own[axis] + self.blur.blame[axis])
     }
 
     fn is_flat(&self) -> bool {
-        self.coefficients.len() == 1
+        self.degree == 0
     }
 
     /// A bound on the polynomial.
@@ -114,75 +155,29 @@ impl<R: Sums> Tile<R> {
         self.sizes[0] + self.swing
     }
 
-    /// `self + factor·other`.
-    pub fn add_scaled(&self, factor: Interval<R>, other: &Self) -> Self {
-        let scale = factor.midpoint();
-        let mut running: Vec<_> = self.coefficients.iter().map(|value| R::start(*value)).collect();
-        running.resize(running.len().max(other.coefficients.len()), R::start(0.0));
-        for (sum, value) in running.iter_mut().zip(&other.coefficients) {
-            *sum = R::fused(*sum, R::start(scale), R::start(*value));
-        }
-        let (coefficients, error) =
-            R::finish(running, scale.abs().mul_add(other.size().get(), self.size().get()));
-        let noise = Blur::noise(error + factor.reach_from(scale) * other.size());
-        let blur = self.blur + other.blur * factor.magnitude() + noise;
-        Self::new(self.basis, coefficients, blur, self.range + factor * other.range)
+    /// A bound on Σ|τᵢ·∂P/∂τᵢ| and on Σ|∂P/∂τᵢ|.
+    fn steepness(&self) -> Up<R> {
+        (1..=self.degree).fold(Up::ZERO, |sum, k| sum + Up::of(k as f64) * self.sizes[k])
     }
 
-    pub fn scaled(&self, factor: Interval<R>) -> Self {
-        let scale = factor.midpoint();
-        let running =
-            self.coefficients.iter().map(|value| R::fused(R::start(0.0), R::start(scale), R::start(*value)));
-        let (coefficients, error) = R::finish(running.collect(), scale.abs() * self.size().get());
-        let blur =
-            self.blur * factor.magnitude() + Blur::noise(error + factor.reach_from(scale) * self.size());
-        Self::new(self.basis, coefficients, blur, factor * self.range)
+    /// The same function on either side of a cut across an axis, which lies within `miss` of τ = 0.
+    pub fn halves(&self, axis: usize, miss: Up<R>) -> [Self; 2] {
+        let blur = self.blur + Blur::noise(miss * self.steepness());
+        self.basis.to_halves[axis].each_ref().map(|map| {
+            let (coefficients, error) = mapped(map, &self.coefficients, self.size());
+            Self::new(self.basis, coefficients, blur + Blur::noise(error), self.range)
+        })
     }
 
-    pub fn plus(&self, amount: Interval<R>) -> Self {
-        Self::constant(self.basis, amount).add_scaled(Interval::ONE, self)
-    }
-
-    fn mul_within(&self, other: &Self, range: Interval<R>) -> Self {
-        let basis = self.basis;
-        let degree = |tile: &Self| basis.degree_of(tile.coefficients.len() - 1);
-        let mut running =
-            vec![R::start(0.0); basis.starts[(degree(self) + degree(other)).min(basis.degree) + 1]];
-        for (left, places) in self.coefficients.iter().zip(&basis.products).filter(|(left, _)| **left != 0.0)
-        {
-            for (right, place) in other.coefficients.iter().zip(places) {
-                let sum = &mut running[usize::from(*place)];
-                *sum = R::fused(*sum, R::start(*left), R::start(*right));
-            }
-        }
-        let chain = self.coefficients.len().min(other.coefficients.len()) as f64;
-        let (coefficients, error) = R::finish(running, chain * self.size().get() * other.size().get());
-
-        let (mut dropped, mut beyond) = (Up::ZERO, Up::ZERO);
-        for own in (1..=basis.degree).filter(|_| degree(self) + degree(other) > basis.degree) {
-            beyond = beyond + other.sizes[basis.degree + 1 - own];
-            dropped = dropped + self.sizes[own] * beyond;
-        }
-        let mut blur = Blur::noise(error) + self.blur * other.range.magnitude() + other.blur * self.size();
-        if dropped.get() > 0.0 {
-            let half = dropped * Up::of(0.5);
-            blur = blur + Blur::along(half, self.lean()) + Blur::along(half, other.lean());
-        }
-        Self::new(basis, coefficients, blur, range)
-    }
-
-    pub fn mul(&self, other: &Self) -> Self {
-        if self.is_flat() && self.blur.is_noise() {
-            return other.scaled(self.range);
-        } else if other.is_flat() && other.blur.is_noise() {
-            return self.scaled(other.range);
-        }
-        self.mul_within(other, self.range * other.range)
-    }
-
-    /// The same function, known also to lie in `range`.
-    fn within(self, range: Interval<R>) -> Self {
-        let range = self.range.meet(range);
-        Self::new(self.basis, self.coefficients, self.blur, range)
+    /// The function at one point of the cube.
+    #[cfg(test)]
+    pub fn at(&self, place: [f64; MAX_AXES]) -> Interval<R> {
+        let term = |(coefficient, exponents): (&f64, &[u8; MAX_AXES])| {
+            let powers =
+                place.iter().zip(exponents).filter_map(|(tau, k)| Interval::point(*tau).powi((*k).into()));
+            powers.fold(Interval::point(*coefficient), |product, power| product * power)
+        };
+        let terms = self.coefficients.iter().zip(&self.basis.exponents).map(term);
+        terms.sum::<Interval<R>>().widened(self.blur.total)
     }
 }

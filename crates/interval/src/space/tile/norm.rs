@@ -1,81 +1,128 @@
 //! The mean and the norms of a tile, for the uniform probability on its box.
 
-use super::basis::inverse_mean;
-use super::{Sums, Tile, sum};
+use super::{Sums, Tile, mapped, sum};
 use crate::arithmetic::{Interval, Up};
 use crate::taylor::Power;
 
+/// A slope below this share of the others would cancel too many digits in the linear part's norm.
+const LEAST_SLOPE: f64 = 1e-4;
+
+/// A function that is within `blur` of a sum of products of Legendre's polynomials.
+struct Orthogonal<R> {
+    coefficients: Vec<f64>,
+    blur: Up<R>,
+    /// The mean square of the terms of degree two and more, and that of the others.
+    squares: [Interval<R>; 2],
+}
+
+/// The L^p norm of `constant + Σ slopes·τ`, by differences of a repeated integral of |y|^p.
+fn linear_norm<R: Sums>(constant: f64, slopes: &[f64], p: Interval<R>, inverse: Interval<R>) -> Interval<R> {
+    let total: f64 = slopes.iter().map(|slope| slope.abs()).sum();
+    let (mut corners, mut divisor, mut slight) =
+        (vec![(Interval::ONE, Interval::point(constant))], Interval::ONE, Up::ZERO);
+    for slope in slopes {
+        if slope.abs() <= LEAST_SLOPE * total {
+            slight = slight + Up::of(*slope);
+            continue;
+        }
+        let (slope, order) = (Interval::point(*slope), Interval::point((corners.len().ilog2() + 1).into()));
+        divisor = divisor * (slope + slope) * (p + order);
+        corners = corners.iter().flat_map(|(sign, y)| [(*sign, *y + slope), (-*sign, *y - slope)]).collect();
+    }
+    let primitive = |(sign, y): &(Interval<R>, Interval<R>)| {
+        (0..corners.len().ilog2()).fold(*sign * y.abs_pow(p), |product, _| product * *y)
+    };
+    let mean = corners.iter().map(primitive).sum::<Interval<R>>() / divisor;
+    mean.max(Interval::ZERO).abs_pow(inverse).widened(slight)
+}
+
 impl<R: Sums> Tile<R> {
+    /// The sum of some terms, each of which passes so many roundings, and whose sizes add up to `size`.
+    fn total(terms: impl Iterator<Item = R::Running>, roundings: usize, size: Up<R>) -> Interval<R> {
+        let total = terms.fold(R::start(0.0), |sum, term| R::fused(sum, term, R::start(1.0)));
+        let (total, error) = R::finish([total].into_iter(), roundings as f64 * size.get());
+        Interval::around(total[0], error)
+    }
+
     pub fn mean(&self) -> Interval<R> {
-        let share = |(coefficient, exponents): (&f64, &_)| {
-            Some(R::divided(R::start(*coefficient), inverse_mean(*exponents)?))
+        let share = |(coefficient, exponents): (&f64, &[u8; 3])| {
+            let inverse = exponents.iter().map(|exponent| u32::from(exponent + 1)).product::<u32>();
+            (inverse % 2 == 1).then(|| R::divided(R::start(*coefficient), inverse.into()))
         };
         let shares = self.coefficients.iter().zip(&self.basis.exponents).filter_map(share);
-        let total = shares.fold(R::start(0.0), |sum, share| R::fused(sum, share, R::start(1.0)));
-        let (total, error) = R::finish(vec![total], (self.coefficients.len() + 1) as f64 * self.size().get());
-        Interval::around(total[0], error + self.blur.total).meet(self.range)
-    }
-
-    /// The function at one point of the cube.
-    #[cfg(test)]
-    pub fn at(&self, place: [f64; super::MAX_AXES]) -> Interval<R> {
-        let term = |(coefficient, exponents): (&f64, &[usize; super::MAX_AXES])| {
-            let powers = place
-                .iter()
-                .zip(exponents)
-                .filter_map(|(tau, power)| Interval::point(*tau).powi(*power as i32));
-            powers.fold(Interval::point(*coefficient), |product, power| product * power)
-        };
-        self.coefficients
-            .iter()
-            .zip(&self.basis.exponents)
-            .map(term)
-            .sum::<Interval<R>>()
+        Self::total(shares, self.coefficients.len() + 1, self.size())
             .widened(self.blur.total)
+            .meet(self.range)
     }
 
-    fn root_mean_square(&self) -> Interval<R> {
-        let mut total = R::start(0.0);
-        for (left, overlaps) in self.coefficients.iter().zip(&self.basis.overlaps) {
-            let terms =
-                overlaps.iter().map_while(|(j, mean)| Some((self.coefficients.get(usize::from(*j))?, mean)));
-            let row = terms
-                .fold(R::start(0.0), |sum, (right, mean)| R::fused(sum, R::start(*right), R::start(*mean)));
-            total = R::fused(total, R::start(*left), row);
+    fn orthogonal(&self) -> Orthogonal<R> {
+        let (mut coefficients, mut blur, mut size) = (Vec::new(), self.blur.total, self.size());
+        for (axis, map) in self.basis.to_legendre.iter().enumerate() {
+            let (image, error) =
+                mapped(map, if axis == 0 { &self.coefficients } else { &coefficients }, size);
+            // The map's weights are rounded too.
+            let error = error + size * Up::of(32.0 * f64::EPSILON);
+            (coefficients, blur, size) = (image, blur + error, size + error);
         }
-        let square = self.size() * self.size();
-        let (total, error) = R::finish(vec![total], 2.0 * self.coefficients.len() as f64 * square.get());
-        // The table holds rounded means.
-        let mean = Interval::around(total[0], error + square * Up::of(f64::EPSILON));
-        mean.max(Interval::ZERO).abs_pow(Interval::point(0.5)).widened(self.blur.total)
+        let share = |(coefficient, exponents): (&f64, &[u8; 3])| {
+            let inverse = exponents.iter().map(|exponent| u32::from(2 * exponent + 1)).product::<u32>();
+            R::divided(R::times(R::start(*coefficient), R::start(*coefficient)), inverse.into())
+        };
+        let (linear, count) = (self.basis.starts[2], coefficients.len());
+        let squares = [(linear..count, sum(&self.sizes[2..])), (0..linear, size)].map(|(places, size)| {
+            let shares = coefficients[places.clone()].iter().zip(&self.basis.exponents[places]).map(share);
+            Self::total(shares, count + 2, size * size).max(Interval::ZERO)
+        });
+        Orthogonal { coefficients, blur, squares }
     }
 
-    pub fn norm(&self, power: &Power<R>) -> Interval<R> {
+    /// The L^p norm. Where that takes a series, it may stop at a relative error of `precision`.
+    pub fn norm(&self, power: &Power<R>, precision: f64) -> Interval<R> {
         let coarse = self.range.abs();
         if self.is_flat() || self.blur.total.get() >= self.size().get() || coarse.hi() < 1e-290 {
             return coarse;
         }
+        let scale = Interval::point(coarse.hi());
+        let unit = self.scaled(Interval::point(self.coefficients[0].signum()) / scale);
+        if unit.is_flat() { coarse } else { (unit.norm_below_one(power, precision) * scale).meet(coarse) }
+    }
+
+    fn norm_below_one(self, power: &Power<R>, precision: f64) -> Interval<R> {
+        let Orthogonal { coefficients, blur, squares } = self.orthogonal();
+        let (two, root) = (Interval::point(2.0), |square: Interval<R>| square.abs_pow(Interval::point(0.5)));
+        let quadratic = root(squares[0] + squares[1]).widened(blur).meet(Interval::UNIT);
+        if power.inverse == Interval::point(0.5) {
+            return quadratic;
+        }
+        let (constant, slopes) = (coefficients[0], &coefficients[1..self.basis.starts[2]]);
+        let curved =
+            (2..=self.degree).fold(Up::ZERO, |sum, k| sum + R::size(&coefficients[self.basis.block(k)]));
+        let tilt = slopes.iter().map(|slope| Interval::point(slope.abs())).sum::<Interval<R>>();
         let Some(p) = power.finite.as_ref().map(|p| p.value) else {
             // The linear part reaches its size at a corner.
-            let linear =
-                self.coefficients[..self.basis.starts[2]].iter().map(|value| Interval::point(value.abs()));
-            return linear.sum::<Interval<R>>().widened(sum(&self.sizes[2..]) + self.blur.total).meet(coarse);
+            return (Interval::point(constant.abs()) + tilt).widened(curved + blur);
         };
-        let scale = Interval::point(coarse.hi());
-        let sign = Interval::point(if self.range.hi() <= 0.0 { -1.0 } else { 1.0 });
-        let unit = self.scaled(sign / scale);
-        let (two, quadratic) = (Interval::point(2.0), unit.root_mean_square().meet(Interval::UNIT));
-        if p == two {
-            return (quadratic * scale).meet(coarse);
-        }
+
         // For |f| ≤ 1, the mean of |f|^p lies between that of f² and its (p/2)-th power.
-        let mut norm = quadratic.hull(quadratic.abs_pow(two * power.inverse));
-        norm = norm.meet(Interval::of([unit.mean().abs().lo(), f64::INFINITY]));
-        if unit.range.lo() >= 0.0 {
-            let raised = if p == Interval::ONE { Some(unit) } else { unit.pow(p) };
-            norm = raised
-                .map_or(norm, |raised| norm.meet(raised.mean().max(Interval::ZERO).abs_pow(power.inverse)));
+        let (mean, between) = (Interval::around(constant, blur), quadratic.abs_pow(two * power.inverse));
+        let mut norm = quadratic.hull(between).meet(Interval::of([mean.abs().lo(), f64::INFINITY]));
+        let range = self.range.meet(mean.widened(tilt.magnitude() + curved));
+        if p == Interval::ONE && range.lo() >= 0.0 {
+            return norm.meet(mean);
         }
-        (norm * scale).meet(coarse)
+        if constant.abs() < 3.0 * tilt.hi() {
+            let rest = if p.hi() <= 2.0 { root(squares[0]).magnitude() } else { curved };
+            norm = norm.meet(linear_norm(constant, slopes, p, power.inverse).widened(rest + blur));
+        }
+        // A small whole power is a product, which needs no margin from zero.
+        let whole = (3..=8).find(|whole| p == Interval::point((*whole).into()));
+        let has_series = range.lo() > 0.0 || whole.is_some_and(|whole| whole % 2 == 0 || range.lo() == 0.0);
+        if has_series && norm.hi() - norm.lo() > 4.0 * blur.get() + precision * norm.lo() {
+            let base = Self { range, ..self }.trimmed(precision * norm.lo());
+            let raised = whole.map_or_else(|| base.pow(p, precision), |whole| base.powi(whole));
+            let by_series = |raised: Self| raised.mean().max(Interval::ZERO).abs_pow(power.inverse);
+            norm = raised.map_or(norm, |raised| norm.meet(by_series(raised)));
+        }
+        norm
     }
 }

@@ -1,5 +1,7 @@
 //! Long sums of products on either engine: doubles with a bound proved in advance, or inari's intervals.
 
+use wide::f64x4;
+
 use crate::arithmetic::{Fast, Inari, Interval, Rounding, Up};
 
 pub trait Sums: Rounding {
@@ -7,14 +9,22 @@ pub trait Sums: Rounding {
     type Running: Copy;
 
     fn start(value: f64) -> Self::Running;
+    fn times(a: Self::Running, b: Self::Running) -> Self::Running;
     /// `sum + a·b`.
     fn fused(sum: Self::Running, a: Self::Running, b: Self::Running) -> Self::Running;
     fn divided(a: Self::Running, divisor: f64) -> Self::Running;
-    /// Doubles, and a bound on the sum of their errors. `roundings` bounds the sum, over the exact
+    /// Appends doubles, and bounds the sum of their errors. `roundings` bounds the sum, over the exact
     /// expansion's terms, of each term's size times the number of roundings that it passes through.
-    fn finish(values: Vec<Self::Running>, roundings: f64) -> (Vec<f64>, Up<Self>);
+    fn append(values: impl Iterator<Item = Self::Running>, roundings: f64, to: &mut Vec<f64>) -> Up<Self>;
     /// A bound on the sum of the absolute values of at most a hundred numbers.
     fn size(values: &[f64]) -> Up<Self>;
+
+    /// The same as [`append`](Self::append), in a list of their own.
+    fn finish(values: impl Iterator<Item = Self::Running>, roundings: f64) -> (Vec<f64>, Up<Self>) {
+        let mut doubles = Vec::with_capacity(values.size_hint().0);
+        let error = Self::append(values, roundings, &mut doubles);
+        (doubles, error)
+    }
 }
 
 impl Sums for Fast {
@@ -23,6 +33,11 @@ impl Sums for Fast {
     #[inline]
     fn start(value: f64) -> f64 {
         value
+    }
+
+    #[inline]
+    fn times(a: f64, b: f64) -> f64 {
+        a * b
     }
 
     #[inline]
@@ -35,14 +50,21 @@ impl Sums for Fast {
         a / divisor
     }
 
-    fn finish(values: Vec<f64>, roundings: f64) -> (Vec<f64>, Up<Self>) {
+    #[inline]
+    fn append(values: impl Iterator<Item = f64>, roundings: f64, to: &mut Vec<f64>) -> Up<Self> {
+        to.extend(values);
         // Twice the unit roundoff leaves room for second-order terms and for rounding the bound.
-        (values, Up::of(roundings.mul_add(f64::EPSILON, f64::MIN_POSITIVE)))
+        Up::of(roundings.mul_add(f64::EPSILON, f64::MIN_POSITIVE))
     }
 
     #[inline]
     fn size(values: &[f64]) -> Up<Self> {
-        Up::of(values.iter().map(|value| value.abs()).sum::<f64>() * (1.0 + 64.0 * f64::EPSILON))
+        let (fours, rest) = values.as_chunks::<4>();
+        let lanes = fours.iter().fold(f64x4::ZERO, |sum, four| sum + f64x4::from(*four).abs());
+        Up::of(
+            rest.iter().fold(lanes.reduce_add(), |sum, value| sum + value.abs())
+                * (1.0 + 64.0 * f64::EPSILON),
+        )
     }
 }
 
@@ -53,6 +75,10 @@ impl Sums for Inari {
         Interval::point(value)
     }
 
+    fn times(a: Interval<Self>, b: Interval<Self>) -> Interval<Self> {
+        a * b
+    }
+
     fn fused(sum: Interval<Self>, a: Interval<Self>, b: Interval<Self>) -> Interval<Self> {
         sum + a * b
     }
@@ -61,9 +87,11 @@ impl Sums for Inari {
         a / Interval::point(divisor)
     }
 
-    fn finish(values: Vec<Interval<Self>>, _: f64) -> (Vec<f64>, Up<Self>) {
-        let error = values.iter().fold(Up::ZERO, |error, value| error + value.reach_from(value.midpoint()));
-        (values.into_iter().map(Interval::midpoint).collect(), error)
+    fn append(values: impl Iterator<Item = Interval<Self>>, _: f64, to: &mut Vec<f64>) -> Up<Self> {
+        values.fold(Up::ZERO, |error, value| {
+            to.push(value.midpoint());
+            error + value.reach_from(value.midpoint())
+        })
     }
 
     fn size(values: &[f64]) -> Up<Self> {

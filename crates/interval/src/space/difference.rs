@@ -1,23 +1,22 @@
 //! The norm of a mixture minus a target, by the first method that reaches the width.
 
-use mixcert_model::{Exponent, Mixture};
+use mixcert_model::Exponent;
 
-use super::cubature::{Cubature, Placed, Tails};
-use super::gaussian::{Gaussians, normal_height};
+use super::cubature::{Cubature, Placed, Tails, relative_width};
+use super::formula::{ASK_FOR_A_BOX, integral};
+use super::gaussian::Gaussians;
 use super::radial::Radial;
 use super::term::Term;
 use super::tile::MAX_AXES;
-use super::{ASK_FOR_A_BOX, Body, Space, Sums, integral};
-use crate::arithmetic::Interval;
+use super::{Body, Space, Sums};
+use crate::arithmetic::{Interval, Up};
 use crate::curve::Curve;
-use crate::density::{FLOOR, Measured, Quantity, Refusal};
+use crate::density::{Measured, Quantity, Refusal};
 use crate::measure::{Bump, Goal, Integrand, Measure, Shape};
 use crate::taylor::Power;
 
-/// The default relative width of what only cubature can enclose.
-pub const CUBATURE_WIDTH: f64 = 1e-3;
-/// The width of a density's own norms from cubature. It leaves room for padding and for the powers in ν*_m.
-pub(super) const NORM_WIDTH: f64 = 1e-4;
+/// No mass from cubature is asked for more narrowly than this.
+const LEAST_MASS_WIDTH: f64 = 1e-13;
 
 /// `sign` times a sum of copies of one radial density.
 #[derive(Clone, Copy)]
@@ -46,7 +45,7 @@ impl<R: Sums> Group<'_, R> {
         Ok(self.terms.iter().map(move |term| unit * term.norm_factor(inverse)))
     }
 
-    fn rough_norm(&self, p: Exponent) -> Result<Interval<R>, Refusal> {
+    pub fn rough_norm(&self, p: Exponent) -> Result<Interval<R>, Refusal> {
         let norms = self.norms(p, 1e-3)?;
         let least = if self.radial.distance.sign_doubt.is_none() {
             Power::new(p).join(norms.clone())
@@ -86,18 +85,22 @@ impl<'a, R: Sums> Difference<'a, R> {
         self.is_concentric() || (self.is_gaussian() && is_separable)
     }
 
-    fn in_closed_form(&self, goal: Goal) -> Result<Option<Interval<R>>, Refusal> {
+    /// The norm, and whether its width is due to the parameters, so that no other method can do better.
+    fn in_closed_form(&self, goal: Goal) -> Result<Option<(Interval<R>, bool)>, Refusal> {
         let terms = self.terms().map(|(_, group, term)| (Interval::point(group.sign), term));
         let Some(gaussians) = self.is_gaussian().then(|| Gaussians::new(self.dimension, terms)) else {
             return Ok(None);
         };
-        Ok(match self.other {
+        let norm = match self.other {
             None => gaussians.norm(|norm| goal.is_met(norm, norm.hi())),
             Some(other @ Space { body: Body::Product(factors), .. }) => {
                 gaussians.distance_to_product(factors, other.norm(self.p, 1e-14)?.enclosure.cast())
             }
             Some(_) => None,
-        })
+        };
+        let is_final =
+            |norm: Interval<R>| norm.hi() - norm.lo() <= 3.0 * gaussians.slack.get() && !self.is_concentric();
+        Ok(norm.map(|norm| (norm, is_final(norm))))
     }
 
     fn on_a_ray(&self, shapes: &[Shape<R>], goal: Goal) -> Result<Measured, Refusal> {
@@ -120,25 +123,38 @@ impl<'a, R: Sums> Difference<'a, R> {
         })
     }
 
-    /// Cubature, again with a sharper mass for as long as the mass is what blurs the result.
+    /// A mass from cubature is taken at its middle, and then narrowed until that costs little.
     fn by_cubature(&self, shapes: &[Shape<R>], goal: Goal) -> Result<Measured, Refusal> {
-        let mut mass = self.other.map(|other| other.mass);
-        let improvable =
-            self.other.filter(|other| matches!(other.body, Body::General) && other.mass_shortfall.is_none());
+        let general = self.other.filter(|other| matches!(other.body, Body::General));
+        let Some((mut mass, general)) = general.and_then(|other| Some((other.mass, other.general()?))) else {
+            return self.with_mass(self.other.map(|other| other.mass), shapes, goal);
+        };
+        let mixtures: Interval<R> =
+            self.groups.iter().map(|group| group.rough_norm(self.p)).sum::<Result<_, _>>()?;
+        let share = |share: f64| Goal { relative: share * goal.relative, absolute: share * goal.absolute };
+        let mut trouble = None;
         loop {
-            let measured = self.with_mass(mass, shapes, goal)?;
-            let is_blurred = measured.shortfall.is_some()
-                && mass.is_some_and(|mass| mass.lo() < mass.hi() * (1.0 - 1e-12));
-            let Some((general, rough)) = improvable.filter(|_| is_blurred).and_then(Space::general).zip(mass)
-            else {
-                return Ok(measured);
-            };
-            let width = 1.0 - rough.lo() / rough.hi();
-            let sharper = integral(&general, (width * 1e-3).max(1e-13))?.value;
-            if 1.0 - sharper.lo() / sharper.hi() >= width / 4.0 {
-                return Ok(measured);
+            let used = Interval::point(mass.midpoint());
+            let Measured { enclosure, shortfall } = self.with_mass(Some(used), shapes, share(0.7))?;
+            let size = (enclosure.cast() + mixtures).magnitude();
+            let spare = (share(0.14).relative * enclosure.hi()).max(share(0.14).absolute) / size.get();
+            let miss = |mass: Interval<R>| (used / mass - Interval::ONE).magnitude();
+            let is_stale =
+                miss(mass).get() > spare && trouble.is_none() && relative_width(mass) > LEAST_MASS_WIDTH;
+            if is_stale {
+                let width = (0.7 * spare).max(LEAST_MASS_WIDTH).min(relative_width(mass) / 2.0);
+                let sharper = integral(general, width, width)?;
+                (mass, trouble) = (mass.meet(sharper.value), sharper.shortfall);
             }
-            mass = Some(sharper);
+            let is_off_centre = miss(mass).get() > spare.max(0.75 * relative_width(mass));
+            if !(is_stale && is_off_centre) {
+                let width = relative_width(mass);
+                let reason = trouble.unwrap_or_else(|| "double precision allows no better".into());
+                let blurred = (miss(mass).get() > spare)
+                    .then(|| format!("the mass of the target is known only to {width:.1e}: {reason}"));
+                let enclosure = enclosure.widened(Up::of((size * miss(mass)).get())).max(Interval::ZERO);
+                return Ok(Measured { enclosure, shortfall: blurred.or(shortfall) });
+            }
         }
     }
 
@@ -155,7 +171,7 @@ impl<'a, R: Sums> Difference<'a, R> {
         }
         let (power, general) = (Power::new(self.p), self.other.and_then(Space::general));
         let mut formula = None;
-        if let Some(((other, general), mass)) = self.other.zip(general.as_ref()).zip(mass) {
+        if let Some(((other, general), mass)) = self.other.zip(general).zip(mass) {
             let tails = match &other.body {
                 Body::Product(factors) => {
                     let norms = factors.iter().map(|factor| Ok(factor.norm(0, self.p, 1e-3)?.value));
@@ -166,25 +182,13 @@ impl<'a, R: Sums> Difference<'a, R> {
             formula = Some((general, -mass.recip(), tails));
         }
         let place = |(index, group, term): (usize, &Group<'a, R>, &'a Term<R>)| {
-            let unit =
-                if group.radial.is_gaussian { normal_height(self.dimension) } else { group.radial.factor };
-            Placed {
-                term,
-                radial: group.radial,
-                shape: &shapes[index],
-                height: Interval::point(group.sign) * term.weight * term.inverse_volume * unit,
-            }
+            Placed::new(group.sign, term, group.radial, &shapes[index])
         };
-        let cubature = Cubature {
-            dimension: self.dimension,
-            formula,
-            terms: self.terms().map(place).collect(),
-            power: Some(power),
-        };
+        let terms = self.terms().map(place).collect();
+        let cubature = Cubature { dimension: self.dimension, formula, terms, hole: None, power: Some(power) };
         let cubed = cubature.measure(goal).map_err(|failure| {
-            let formula =
-                general.as_ref().map_or(&shapes[0].curve.program.formula, |general| &general.program.formula);
-            Refusal::of(failure, "the target", formula, Quantity::Norm(self.p))
+            let program = general.map_or_else(|| &*shapes[0].curve.program, |general| &general.program);
+            Refusal::of(failure, "the target", &program.formula, Quantity::Norm(self.p))
         })?;
         Ok(Measured { enclosure: cubed.value.cast(), shortfall: cubed.shortfall })
     }
@@ -192,9 +196,13 @@ impl<'a, R: Sums> Difference<'a, R> {
     /// `known` encloses the norm already, and stands if no method does better.
     pub fn norm(&self, known: Interval<R>, goal: Goal) -> Result<Measured, Refusal> {
         let closed = self.in_closed_form(goal)?;
-        let known = closed.map_or(known, |closed| closed.meet(known));
+        let known = closed.map_or(known, |(closed, _)| closed.meet(known));
         if known.is_bounded() && goal.is_met(known, known.hi()) {
             return Ok(Measured { enclosure: known.cast(), shortfall: None });
+        }
+        if closed.is_some_and(|(_, is_final)| is_final) {
+            let shortfall = Some("the parameters, as doubles, allow no better".into());
+            return Ok(Measured { enclosure: known.cast(), shortfall });
         }
         let shapes =
             self.groups.iter().map(|group| group.radial.shape(self.p)).collect::<Result<Vec<_>, _>>()?;
@@ -214,84 +222,5 @@ impl<'a, R: Sums> Difference<'a, R> {
         };
         let enclosure = enclosure.meet(known.cast());
         Ok(Measured { enclosure, shortfall: shortfall.filter(|_| !goal.is_met(enclosure, enclosure.hi())) })
-    }
-}
-
-impl<R: Sums> Space<R> {
-    pub(super) fn difference<'a>(&'a self, mut groups: Vec<Group<'a, R>>, p: Exponent) -> Difference<'a, R> {
-        let mut other = Some(self);
-        if let Body::Terms(radial, terms) = &self.body {
-            groups.push(Group { sign: -1.0, radial, terms });
-            other = None;
-        }
-        Difference { dimension: self.dimension, groups, other, p }
-    }
-
-    /// An enclosure of the norm that takes no cubature. It refuses what is proved not to be in L^p.
-    fn rough_norm(&self, p: Exponent, width: f64) -> Result<Interval<R>, Refusal> {
-        match &self.body {
-            Body::Terms(radial, terms) if terms.len() == 1 => {
-                Ok(Group { sign: 1.0, radial, terms }.norms(p, width / 2.0)?.sum())
-            }
-            Body::Terms(radial, terms) => Group { sign: 1.0, radial, terms }.rough_norm(p),
-            Body::Product(factors) => {
-                let width = width / (2 * factors.len()) as f64;
-                factors
-                    .iter()
-                    .try_fold(Interval::ONE, |norm, factor| Ok(norm * factor.norm(0, p, width)?.value))
-            }
-            Body::General => Ok(Interval::NONNEGATIVE),
-        }
-    }
-
-    pub fn norm(&self, p: Exponent, width: f64) -> Result<Measured, Refusal> {
-        let (known, alone) = (self.rough_norm(p, width)?, self.difference(Vec::new(), p));
-        if matches!(self.body, Body::Product(_)) {
-            return Ok(Measured { enclosure: known.cast(), shortfall: self.mass_shortfall.clone() });
-        }
-        alone.norm(
-            known,
-            Goal { relative: if alone.is_exact() { width } else { width.max(NORM_WIDTH) }, absolute: 0.0 },
-        )
-    }
-
-    /// The norm of a mixture of this kernel.
-    pub fn mixture_norm(&self, mixture: &Mixture, p: Exponent, width: f64) -> Result<Measured, Refusal> {
-        let group =
-            Group { sign: 1.0, radial: self.radial(), terms: &Term::of_mixture(mixture, Interval::ONE)? };
-        let alone = Difference { dimension: self.dimension, groups: vec![group], other: None, p };
-        alone.norm(group.rough_norm(p)?, Goal { relative: width, absolute: 0.0 })
-    }
-
-    /// Whether the distance from a mixture of this kernel to a target takes cubature.
-    pub fn needs_cubature(&self, mixture: &Mixture, target: &Self, p: Exponent) -> bool {
-        let is_exact = |terms: Vec<_>| {
-            target.difference(vec![Group { sign: 1.0, radial: self.radial(), terms: &terms }], p).is_exact()
-        };
-        !Term::of_mixture(mixture, Interval::ONE).is_ok_and(is_exact)
-    }
-
-    /// The distance from a mixture of this kernel to a target.
-    pub fn distance(
-        &self,
-        mixture: &Mixture,
-        target: &Self,
-        p: Exponent,
-        width: f64,
-    ) -> Result<Measured, Refusal> {
-        let group =
-            Group { sign: 1.0, radial: self.radial(), terms: &Term::of_mixture(mixture, Interval::ONE)? };
-        let (own, others) = (group.rough_norm(p)?, target.rough_norm(p, 1e-3)?);
-        let known = Interval::of([(own - others).abs().lo(), (own + others).hi()]);
-        let mut error = target
-            .difference(vec![group], p)
-            .norm(known, Goal { relative: width, absolute: FLOOR * others.lo() })?;
-        if let Some((shortfall, reason)) = error.shortfall.as_mut().zip(target.mass_shortfall.as_ref()) {
-            *shortfall = format!(
-                "the mass of the target is known only to {:.1e}: {reason}",
-                1.0 - target.mass.lo() / target.mass.hi()
-            );
-        }
-        Ok(error)
     }
 }

@@ -1,0 +1,90 @@
+//! The norms of targets, kernels and mixtures, and the distance between a mixture and a target.
+
+use mixcert_model::{Exponent, Mixture};
+
+use super::cubature::relative_width;
+use super::difference::{Difference, Group};
+use super::term::Term;
+use super::{Body, NORM_WIDTH, Space, Sums};
+use crate::arithmetic::Interval;
+use crate::density::{FLOOR, Measured, Refusal};
+use crate::measure::Goal;
+
+impl<R: Sums> Space<R> {
+    fn difference<'a>(&'a self, mut groups: Vec<Group<'a, R>>, p: Exponent) -> Difference<'a, R> {
+        let mut other = Some(self);
+        if let Body::Terms(radial, terms) = &self.body {
+            groups.push(Group { sign: -1.0, radial, terms });
+            other = None;
+        }
+        Difference { dimension: self.dimension, groups, other, p }
+    }
+
+    /// An enclosure of the norm that takes no cubature. It refuses what is proved not to be in L^p.
+    fn rough_norm(&self, p: Exponent, width: f64) -> Result<Interval<R>, Refusal> {
+        match &self.body {
+            Body::Terms(radial, terms) if terms.len() == 1 => {
+                Ok(Group { sign: 1.0, radial, terms }.norms(p, width / 2.0)?.sum())
+            }
+            Body::Terms(radial, terms) => Group { sign: 1.0, radial, terms }.rough_norm(p),
+            Body::Product(factors) => {
+                let width = width / (2 * factors.len()) as f64;
+                factors
+                    .iter()
+                    .try_fold(Interval::ONE, |norm, factor| Ok(norm * factor.norm(0, p, width)?.value))
+            }
+            Body::General => Ok(Interval::NONNEGATIVE),
+        }
+    }
+
+    pub fn norm(&self, p: Exponent, width: f64) -> Result<Measured, Refusal> {
+        let (known, alone) = (self.rough_norm(p, width)?, self.difference(Vec::new(), p));
+        if matches!(self.body, Body::Product(_)) {
+            return Ok(Measured { enclosure: known.cast(), shortfall: self.mass_shortfall.clone() });
+        }
+        alone.norm(
+            known,
+            Goal { relative: if alone.is_exact() { width } else { width.max(NORM_WIDTH) }, absolute: 0.0 },
+        )
+    }
+
+    /// The norm of a mixture of this kernel.
+    pub fn mixture_norm(&self, mixture: &Mixture, p: Exponent, width: f64) -> Result<Measured, Refusal> {
+        let group =
+            Group { sign: 1.0, radial: self.radial(), terms: &Term::of_mixture(mixture, Interval::ONE)? };
+        let alone = Difference { dimension: self.dimension, groups: vec![group], other: None, p };
+        alone.norm(group.rough_norm(p)?, Goal { relative: width, absolute: 0.0 })
+    }
+
+    /// Whether the distance from a mixture of this kernel to a target takes cubature.
+    pub fn needs_cubature(&self, mixture: &Mixture, target: &Self, p: Exponent) -> bool {
+        let is_exact = |terms: Vec<_>| {
+            target.difference(vec![Group { sign: 1.0, radial: self.radial(), terms: &terms }], p).is_exact()
+        };
+        !Term::of_mixture(mixture, Interval::ONE).is_ok_and(is_exact)
+    }
+
+    /// The distance from a mixture of this kernel to a target.
+    pub fn distance(
+        &self,
+        mixture: &Mixture,
+        target: &Self,
+        p: Exponent,
+        width: f64,
+    ) -> Result<Measured, Refusal> {
+        let group =
+            Group { sign: 1.0, radial: self.radial(), terms: &Term::of_mixture(mixture, Interval::ONE)? };
+        let (own, others) = (group.rough_norm(p)?, target.rough_norm(p, 1e-3)?);
+        let known = Interval::of([(own - others).abs().lo(), (own + others).hi()]);
+        let mut error = target
+            .difference(vec![group], p)
+            .norm(known, Goal { relative: width, absolute: FLOOR * others.lo() })?;
+        if let Some((shortfall, reason)) = error.shortfall.as_mut().zip(target.mass_shortfall.as_ref()) {
+            *shortfall = format!(
+                "the mass of the target is known only to {:.1e}: {reason}",
+                relative_width(target.mass)
+            );
+        }
+        Ok(error)
+    }
+}
