@@ -32,7 +32,9 @@ mod space;
 mod taylor;
 mod theorem;
 
-pub use criterion::{Optimality, Risk, optimality, require_bounded};
+pub use criterion::{
+    MAX_GAP_DIMENSION, Optimality, Risk, mass_outside_box, optimality, optimality_in_space, require_bounded,
+};
 pub use density::{
     Density, Engine, Measured, Moment, Moments, Refusal, constant, default_width, distance, mass_outside,
     mixture_norm, weight_sum,

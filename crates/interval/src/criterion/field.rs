@@ -75,6 +75,7 @@ impl<'a, R: Rounding> Field<'a, R> {
     }
 
     fn halves(&self, cell: Cell<'a, R>) -> [Cell<'a, R>; 2] {
+        mixcert_model::checkpoint();
         let [lo, hi] = cell.ends;
         let (middle, point) = (lo.midpoint(hi), Interval::<R>::point);
         let cut = ((point(middle) - point(lo)) - (point(hi) - point(middle))) / (point(hi) - point(lo));

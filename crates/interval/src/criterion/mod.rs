@@ -5,11 +5,13 @@ mod field;
 mod isolated;
 mod overlap;
 mod risk;
+mod space;
 
 use mixcert_model::{Exponent, Mixture, Number, Sample};
 use rayon::prelude::*;
 
 pub use risk::Risk;
+pub use space::{MAX_AXES as MAX_GAP_DIMENSION, mass_outside_box, optimality_in_space};
 
 use self::cluster::{Cluster, Point, Points};
 use self::field::{Field, Precision, Term};
@@ -92,6 +94,9 @@ pub fn optimality(mixture: &Mixture, kernel: &Density, sample: &Sample) -> Resul
     let rows = mixture.components().iter().map(|component| component.as_univariate());
     let mut rows: Vec<[Number; 3]> =
         rows.collect::<Option<_>>().ok_or(Refusal("the mixture is not on the line".into()))?;
+    if sample.dimension() > 1 {
+        return Err(Refusal("the data are not on the line".into()));
+    }
     // Scales that are only known to an interval could differ.
     if rows.iter().any(|row| row[2] != rows[0][2]) || (rows.len() > 1 && rows[0][2].decimal().is_none()) {
         return Err(Refusal("the duality gap needs components of one scale".into()));

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use mixcert_model::{Exponent, Formula, NamedKernel};
+use mixcert_model::{Exponent, Formula, Function, NamedKernel};
 
 use super::Bounded;
 use crate::Enclosure;
@@ -21,10 +21,11 @@ pub struct Risk {
     pub k1: Enclosure,
     /// The constant that was given.
     pub k2: Enclosure,
-    /// The c in E sup_μ |(P_n − P) g_μ| ≤ c·ν/√n.
+    /// The c in E sup_μ |(P_n − P) g_μ| ≤ c·ν^d/√n.
     pub deviation: Enclosure,
     /// A = 3‖φ‖₂.
     sampling: Enclosure,
+    dimension: Enclosure,
 }
 
 /// ‖φ‖₂, K₁ and c.
@@ -51,27 +52,50 @@ fn kernel_constants<R: Rounding>(kernel: &Normalised<R>, alpha: &Formula) -> Res
 impl Risk {
     /// Proves the hypotheses on the kernel. Those on the density are the caller's word.
     pub fn new(kernel: &Density, alpha: &Formula, k2: &Formula) -> Result<Self, Refusal> {
+        Self::with_kernel(1, alpha, k2, |_| on_engine!(kernel => kernel_constants(kernel, alpha)))
+    }
+
+    /// The same for the Gaussian kernel in any dimension.
+    pub fn gaussian(dimension: usize, alpha: &Formula, k2: &Formula) -> Result<Self, Refusal> {
+        let (d, two) = (Enclosure::point(dimension as f64), Enclosure::point(2.0));
+        let ln_gamma =
+            |twice: Enclosure| twice.half().call(Function::LnGamma(0)).unwrap_or(Enclosure::ENTIRE);
+        let height = |variance: Enclosure| (two * Enclosure::PI * variance).abs_pow(-d.half());
+        Self::with_kernel(dimension, alpha, k2, |alpha| {
+            let k1 = two.abs_pow(alpha.half()) * (ln_gamma(d + alpha) - ln_gamma(d)).exp();
+            Ok([height(two).abs_pow(Enclosure::ONE.half()), k1, height(Enclosure::ONE)])
+        })
+    }
+
+    /// `constants` gives ‖φ‖₂, K₁ and c for an α that is valid.
+    fn with_kernel(
+        dimension: usize,
+        alpha: &Formula,
+        k2: &Formula,
+        constants: impl FnOnce(Enclosure) -> Result<[Enclosure; 3], Refusal>,
+    ) -> Result<Self, Refusal> {
         let (order, constant): (Known<Inari>, Known<Inari>) = (known_constant(alpha)?, known_constant(k2)?);
         if order.value.lo() <= 0.0 || !order.compare(&Known::ONE).is_some_and(Ordering::is_le) {
             return Err(Refusal(format!("Theorem 3 needs 0 < α ≤ 1, but α is {}", alpha.text())));
         } else if constant.value.lo() <= 0.0 || !constant.value.is_bounded() {
             return Err(Refusal(format!("K2 must be positive and finite, but it is {}", k2.text())));
         }
-        let [norm, k1, deviation] = on_engine!(kernel => kernel_constants(kernel, alpha))?;
+        let [norm, k1, deviation] = constants(order.value)?;
         Ok(Self {
             alpha: order.value,
             k1,
             k2: constant.value,
             deviation,
             sampling: Enclosure::point(3.0) * norm,
+            dimension: Enclosure::point(dimension as f64),
         })
     }
 
     /// ν*_m.
     pub fn nu(&self, m: usize) -> Enclosure {
-        let ratio = Enclosure::point(2.0) * self.alpha * self.k1 * self.k2 / self.sampling;
+        let ratio = Enclosure::point(2.0) * self.alpha * self.k1 * self.k2 / (self.dimension * self.sampling);
         (ratio.square() * Enclosure::point(m as f64))
-            .abs_pow((self.alpha + self.alpha + Enclosure::ONE).recip())
+            .abs_pow((self.alpha + self.alpha + self.dimension).recip())
     }
 
     /// B₁ = K².
@@ -79,7 +103,7 @@ impl Risk {
         self.approximation(1, self.nu(1))
     }
 
-    /// B₂ = 4·c·ν*₁.
+    /// B₂ = 4·c·(ν*₁)^d.
     pub fn b2(&self) -> Enclosure {
         self.estimation(1.0, self.nu(1))
     }
@@ -90,11 +114,13 @@ impl Risk {
     }
 
     fn approximation(&self, m: usize, nu: Enclosure) -> Enclosure {
-        let sampling = self.sampling * (nu / Enclosure::point(m as f64)).abs_pow(Enclosure::ONE.half());
+        let sampling = self.sampling
+            * (nu.abs_pow(self.dimension) / Enclosure::point(m as f64)).abs_pow(Enclosure::ONE.half());
         (sampling + self.k1 * self.k2 * nu.abs_pow(-self.alpha)).square()
     }
 
     fn estimation(&self, n: f64, nu: Enclosure) -> Enclosure {
-        Enclosure::point(4.0) * self.deviation * nu / Enclosure::point(n).abs_pow(Enclosure::ONE.half())
+        Enclosure::point(4.0) * self.deviation * nu.abs_pow(self.dimension)
+            / Enclosure::point(n).abs_pow(Enclosure::ONE.half())
     }
 }
