@@ -36,5 +36,19 @@ fn estimates(criterion: &mut Criterion) {
     }
 }
 
-criterion_group!(benches, estimates);
+/// The second coordinate follows the square of the first, and the others are independent.
+fn in_space(criterion: &mut Criterion) {
+    let mut group = criterion.benchmark_group("estimate/banana");
+    group.sample_size(10).sampling_mode(SamplingMode::Flat);
+    for (d, n) in [2, 3, 10].into_iter().flat_map(|d| [1000, 100_000, 1_000_000].map(|n| (d, n))) {
+        let mut values = draw("gaussian", n * d);
+        values.chunks_mut(d).for_each(|row| row[1] = 0.7 * row[0] * row[0] + 0.5 * row[1]);
+        group.bench_function(BenchmarkId::new(format!("d{d}"), n), |bencher| {
+            let data = || Data::from_rows(&values, d, None).unwrap();
+            bencher.iter(|| estimate(&data(), &Estimation::default(), &|_| {}).unwrap());
+        });
+    }
+}
+
+criterion_group!(benches, estimates, in_space);
 criterion_main!(benches);

@@ -1,4 +1,4 @@
-"""Compares `mixcert estimate` with KDEpy, SciPy and scikit-learn. See docs/estimating.md."""
+"""Compares `mixcert estimate` with KDEpy, SciPy and scikit-learn. See docs/estimator-accuracy.md."""
 
 import argparse
 import json

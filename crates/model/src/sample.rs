@@ -1,5 +1,7 @@
 //! Observations on the line or in space.
 
+use rayon::prelude::*;
+
 /// The most observations that a sample may have.
 pub const MAX_OBSERVATIONS: usize = 100_000_000;
 
@@ -73,7 +75,7 @@ impl Sample {
     /// Observations of equal weight on the line.
     pub fn new(mut values: Vec<f64>) -> Result<Self, SampleError> {
         check(&values, 1)?;
-        values.sort_unstable_by(f64::total_cmp);
+        values.par_sort_unstable_by(f64::total_cmp);
         let size = values.len() as f64;
         let weights = values.chunk_by(|a, b| a == b).map(|ties| ties.len() as f64).collect();
         values.dedup();
@@ -94,7 +96,7 @@ impl Sample {
         let key = |index: usize| row(index)[1..].iter().map(|value| value + 0.0).chain([weight(index)]);
         let kept = (0..count).filter(|&index| weight(index) > 0.0);
         let mut order: Vec<(f64, usize)> = kept.map(|index| (row(index)[0] + 0.0, index)).collect();
-        order.sort_unstable_by(|a, b| {
+        order.par_sort_unstable_by(|a, b| {
             a.0.total_cmp(&b.0).then_with(|| key(a.1).partial_cmp(key(b.1)).expect("all are finite"))
         });
         let (mut distinct, mut sums, mut longest) = (Vec::with_capacity(values.len()), Vec::new(), 0);

@@ -124,6 +124,22 @@ fn counts_give_the_estimate_of_their_repeats() {
 }
 
 #[test]
+fn copies_of_rows_are_not_taken_for_detail() {
+    let values = bimodal(600, 3);
+    let plain = squared_error(&default(&values).mixture, BIMODAL);
+    let counts = |count: fn(u32) -> u32| (0..600).map(count).map(f64::from).collect::<Vec<f64>>();
+    for counts in [counts(|_| 2), counts(|_| 1000), counts(|row| 1 + row % 3)] {
+        let data = Data::from_rows(&values, 1, Some(&counts)).unwrap();
+        let estimate = estimate(&data, &Estimation::default()).unwrap();
+        let error = squared_error(&estimate.mixture, BIMODAL);
+        assert!(
+            estimate.mixture.components().len() <= 4 && error < 2.0 * plain,
+            "{error} {plain}\n{estimate}"
+        );
+    }
+}
+
+#[test]
 fn relative_weights_tilt_the_estimate() {
     // Weights proportional to exp(x/2) turn N(0, 1) into N(1/2, 1).
     let values = draw("gaussian", &NORMAL, 4000, 4);

@@ -3,6 +3,8 @@
 mod accuracy;
 mod duality_gap;
 mod risk;
+mod space;
+mod space_gap;
 mod tables;
 
 use mixcert::{Data, Estimate, Estimation, Estimator, Kernel, Mixture, OneScaleFit, Problem, certify};

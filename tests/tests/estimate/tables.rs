@@ -52,6 +52,7 @@ fn all_numeric_columns_are_used_but_for_row_names_and_weights() {
     let layouts = [
         (",a,kind,b\n1,3,x,8\n2,2,y,5\n3,NA,y,1\n4,1.5,z,7\n5,2,z,5\n", None, None),
         ("rownames,a,w,b\n1,3,1,8\n2,2,2,5\n3,9,1,\n4,1.5,1,7\n5,4,0,4\n", None, Some("w")),
+        ("Survey of 2020\nby month,,\n\na,b,\n3,8,1\n2,5,2\n,1,3\n1.5,7,4\n2,5,5\n", None, None),
         ("b;c;a\n8;1;3\n5;;2\n5;3;2\nNA;4;1\n7;5;1,5\n", Some("a+1"), None),
     ];
     for (text, values, weights) in layouts {

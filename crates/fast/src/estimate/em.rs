@@ -84,6 +84,7 @@ impl Em<'_> {
     pub fn run(&self, rows: &[Row], cycles: usize, tolerance: f64) -> Fitted {
         let (mut fit, mut longest) = (self.step(rows), 4.0);
         for _ in 0..cycles {
+            mixcert_model::checkpoint();
             let once = self.step(&fit.rows);
             let twice = self.step(&once.rows);
             let leap = self.step(&self.extrapolate([&fit.rows, &once.rows, &twice.rows], longest));

@@ -8,10 +8,12 @@ const COMPANY: f64 = 0.7;
 const HEAP: f64 = 1.6;
 /// The number of quantiles that stand for the sample in a median.
 const PROBES: usize = 255;
+/// Repeats are judged only if at least this many values, and a quarter of all, have some.
+const MANY_REPEATS: usize = 24;
 
 /// A value of the sample in standard units.
 #[derive(Clone, Copy)]
-pub(super) struct Point {
+pub(crate) struct Point {
     pub place: f64,
     /// The counts add up to the sample's size.
     pub count: f64,
@@ -20,9 +22,10 @@ pub(super) struct Point {
 }
 
 /// The sample about its median, in units of the distance between its quartiles.
-pub(super) struct Standardised {
+pub(crate) struct Standardised {
     pub centre: f64,
     pub unit: f64,
+    /// The number of independent observations that the sample is worth.
     pub size: f64,
     pub points: Vec<Point>,
 }
@@ -32,8 +35,6 @@ impl Standardised {
         let (values, size) = (sample.values(), sample.size());
         let probes = probes(sample.weights().iter().copied());
         let [first, centre, third] = [1, 2, 3].map(|quarter| values[probes[quarter * PROBES / 4]]);
-        // Sums such as 0.1 + 0.2 leave ties a few roundings apart.
-        let rounding = |x: f64| 8.0 * f64::EPSILON * x.abs();
         let range = values[values.len() - 1] - values[0];
         let unit = Some(third - first).filter(|&spread| spread > rounding(centre).max(1e-100 * range));
         let blur = unit.map_or(0.0, |unit| 1e-11 * unit);
@@ -58,7 +59,14 @@ impl Standardised {
         for index in 0..points.len() {
             points[index].grain = grain(&points, index, size);
         }
-        Self { centre, unit, size, points }
+        let worth = if sample.is_counted() && has_copies(&points) {
+            let kish = size * size / points.iter().map(|point| point.count * point.count).sum::<f64>();
+            kish.max(0.5 * points.len() as f64)
+        } else {
+            size
+        };
+        points.iter_mut().for_each(|point| point.count *= worth / size);
+        Self { centre, unit, size: worth, points }
     }
 
     /// The least standard deviation, in the data's units, at which no value makes a spike.
@@ -71,6 +79,22 @@ impl Standardised {
         let needed = |point: &Point| point.grain.min(4.0 * spacings[PROBES / 2] * point.count);
         self.unit * self.points.iter().map(needed).fold(0.0, f64::max)
     }
+}
+
+/// Whether repeats are copies, as in a bootstrap sample. Those of rounding have evenly spaced neighbours.
+fn has_copies(points: &[Point]) -> bool {
+    let (mut repeated, mut even) = (0, 0);
+    for around in points.windows(3).filter(|around| around[1].count > 1.5) {
+        let ratio = (around[1].place - around[0].place) / (around[2].place - around[1].place);
+        // One value in nine of a continuous sample is so placed by chance.
+        (repeated, even) = (repeated + 1, even + usize::from((0.8..1.25).contains(&ratio)));
+    }
+    repeated >= MANY_REPEATS.max(points.len() / 4) && 4 * even < repeated
+}
+
+/// How far apart sums such as 0.1 + 0.2 may leave ties of this size.
+pub(crate) fn rounding(value: f64) -> f64 {
+    8.0 * f64::EPSILON * value.abs()
 }
 
 /// The indices of evenly spaced quantiles.

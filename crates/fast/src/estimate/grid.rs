@@ -12,6 +12,8 @@ use super::{EstimateError, MAX_WIDTHS};
 
 /// Stretches of the line that hold less than this share of a typical stretch's mass get no component.
 const SPARSE: f64 = 1e-5;
+/// A bin of more values than this is cut in two at a kink of the kernel, and not summed value by value.
+const CROWDED: usize = 32;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Detail {
@@ -44,6 +46,18 @@ impl Bins {
         }
         bins
     }
+
+    /// For each value, the mass of its bin before it, and the moment of that about the bin's mean.
+    fn partial_sums(&self, values: &[f64], weights: &[f64]) -> Vec<[f64; 2]> {
+        let mut sums = Vec::with_capacity(values.len());
+        for (ends, mean) in self.starts.windows(2).zip(&self.means) {
+            (ends[0]..ends[1]).fold([0.0; 2], |[mass, moment], index| {
+                sums.push([mass, moment]);
+                [mass + weights[index], weights[index].mul_add(values[index] - mean, moment)]
+            });
+        }
+        sums
+    }
 }
 
 pub(super) struct Grid<'a> {
@@ -52,6 +66,8 @@ pub(super) struct Grid<'a> {
     pub scale: f64,
     detail: Detail,
     bins: Bins,
+    /// Those of the bins, where they may be cut at a kink.
+    partial_sums: Vec<[f64; 2]>,
     total: f64,
     /// In increasing order.
     pub places: Vec<f64>,
@@ -76,8 +92,20 @@ impl<'a> Grid<'a> {
         let (bin, pitch) = if detail == Detail::Rough { (0.0831, 0.1247) } else { (0.0163, 0.0157) };
         let bins = Bins::new(sample.values(), sample.weights(), bin * width);
         let total = bins.masses.iter().sum();
-        let mut grid =
-            Self { sample, stencil, scale, detail, bins, total, places: Vec::new(), pulls: Vec::new() };
+        let is_cut = detail == Detail::Fine && !stencil.kinks.is_empty();
+        let partial_sums =
+            if is_cut { bins.partial_sums(sample.values(), sample.weights()) } else { Vec::new() };
+        let mut grid = Self {
+            sample,
+            stencil,
+            scale,
+            detail,
+            bins,
+            partial_sums,
+            total,
+            places: Vec::new(),
+            pulls: Vec::new(),
+        };
         let (stretches, typical) = grid.stretches();
         if stretches.iter().map(|[lo, hi]| (hi - lo) / width).sum::<f64>() > MAX_WIDTHS as f64 {
             return Err(EstimateError::TooFine(scale));
@@ -135,7 +163,7 @@ impl<'a> Grid<'a> {
         }
     }
 
-    /// P_n g_μ. On a fine grid, a bin that holds a kink of the kernel is summed value by value.
+    /// P_n g_μ. On a fine grid, a bin that holds a kink of the kernel is summed in finer parts.
     pub fn pull(&self, place: f64, scratch: &mut Vec<f64>) -> f64 {
         let (Bins { means, masses, starts }, Stencil { reach, kinks, .. }) = (&self.bins, self.stencil);
         let mut sum = |values: &[f64], weights: &[f64], range: Range<usize>| {
@@ -151,7 +179,18 @@ impl<'a> Grid<'a> {
             let bin =
                 starts[..means.len()].partition_point(|&start| values[start] < at(*kink)).saturating_sub(1);
             if std::mem::replace(&mut last, bin) != bin {
-                pull += sum(values, self.sample.weights(), starts[bin]..starts[bin + 1]);
+                let (first, end) = (starts[bin], starts[bin + 1]);
+                let cut = first + values[first..end].partition_point(|&value| value < at(*kink));
+                if end - first <= CROWDED {
+                    pull += sum(values, self.sample.weights(), first..end);
+                } else if first < cut && cut < end {
+                    let [mass, moment] = self.partial_sums[cut];
+                    let rest = (masses[bin] - mass).max(self.sample.weights()[cut]);
+                    pull +=
+                        sum(&[means[bin] + moment / mass, means[bin] - moment / rest], &[mass, rest], 0..2);
+                } else {
+                    continue;
+                }
                 pull -= sum(means, masses, bin..bin + 1);
             }
         }

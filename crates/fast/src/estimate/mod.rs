@@ -2,14 +2,14 @@
 
 mod average;
 mod em;
-mod grain;
+pub(crate) mod grain;
 mod grid;
 mod ladder;
 mod scale;
 mod solver;
 mod stencil;
 mod summary;
-mod weights;
+pub(crate) mod weights;
 
 use mixcert_model::Sample;
 use wide::f64x4;
@@ -23,8 +23,10 @@ use crate::{FitError, Shape};
 
 /// The most widths of a component that the data may cover.
 const MAX_WIDTHS: usize = 100_000;
+/// In a larger sample than this, the one-scale fit is less than 2.5% of the average.
+const LARGE: f64 = 5e4;
 /// The duality gap that the search allows itself, as a share of ‖f‖². The rest of 1e-3 is for the proof.
-const GAP: f64 = 4e-4;
+pub(crate) const GAP: f64 = 4e-4;
 
 /// Why there is no estimate.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -37,6 +39,18 @@ pub enum EstimateError {
         "the scale {0:e} is too small for these data, which cover more than {MAX_WIDTHS} widths of a component"
     )]
     TooFine(f64),
+    /// In space, the scale is so small that the fit needs more components than the search keeps.
+    #[error("the scale {0:e} is too small for these data, whose fit would take more than {1} components")]
+    TooMany(f64, usize),
+    /// These axes, counted from zero, have a single value.
+    #[error("some columns are constant")]
+    Constant(Vec<usize>),
+    /// A combination of these axes is constant.
+    #[error("some columns are collinear")]
+    Collinear(Vec<usize>),
+    /// A parameter of the estimate is not finite.
+    #[error("the data span too many orders of magnitude for their estimate to be held in doubles")]
+    Range,
     /// No component is allowed.
     #[error("a mixture needs at least one component")]
     NoComponents,
@@ -70,18 +84,21 @@ impl<'a> Estimator<'a> {
 
     /// The scale at which the least-squares fit has the least estimated risk, and at which ties make no spikes.
     pub fn best_scale(&self) -> f64 {
-        scale::choose(self.sample, &self.data, &self.stencil)
+        scale::choose(self.sample, &self.data, &self.stencil, false)
+    }
+
+    /// The scale of the fit that joins an average. In a large sample that fit has a small share, so its scale
+    /// stays wide enough for it to be cheap, unless the ensemble may have to give way to it.
+    pub fn scale_for(&self, ensemble: &Ensemble) -> f64 {
+        let is_brief = self.data.size > LARGE && !ensemble.is_outdone(f64::NEG_INFINITY);
+        scale::choose(self.sample, &self.data, &self.stencil, is_brief)
     }
 
     /// Nearly minimises ‖f‖² − 2P_n f at one scale.
     ///
     /// Unless `most` binds, the duality gap is about 4e-4·‖f‖² or less.
     pub fn least_squares(&self, scale: f64, most: Option<usize>) -> Result<LeastSquares, EstimateError> {
-        if !(1e-100..=1e100).contains(&scale) {
-            return Err(EstimateError::Scale(scale));
-        } else if most == Some(0) {
-            return Err(EstimateError::NoComponents);
-        }
+        check_limits(Some(scale), most)?;
         let grid = Grid::new(self.sample, &self.stencil, scale, Detail::Fine)?;
         let tolerance = if self.stencil.has_jumps() { GAP / 2.0 } else { GAP / 4.0 };
         let atoms = solver::join_twins(
@@ -94,7 +111,7 @@ impl<'a> Estimator<'a> {
         Ok(LeastSquares {
             components: atoms.iter().map(|atom| [atom.weight, atom.place, scale]).collect(),
             is_capped: binding.is_some(),
-            trial: scale::Trial::of(&grid, &atoms, self.sample.size()),
+            trial: scale::Trial::of(&grid, &atoms, self.data.size),
         })
     }
 
@@ -112,9 +129,7 @@ impl<'a> Estimator<'a> {
         start: &LeastSquares,
         most: Option<usize>,
     ) -> Result<Vec<[f64; 3]>, EstimateError> {
-        if most == Some(0) {
-            return Err(EstimateError::NoComponents);
-        }
+        check_limits(None, most)?;
         let Standardised { centre, unit, .. } = self.data;
         let (most, scale::Trial { risk, variance, .. }) = (most.unwrap_or(usize::MAX), start.trial);
         let is_alone = ensemble.is_outdone((risk + 2.0 * variance) * unit);
@@ -129,6 +144,14 @@ impl<'a> Estimator<'a> {
             .into_iter()
             .map(|[weight, location, scale]| [weight, location.mul_add(unit, centre), scale * unit])
             .collect())
+    }
+}
+
+pub(crate) fn check_limits(scale: Option<f64>, most: Option<usize>) -> Result<(), EstimateError> {
+    match scale.filter(|scale| !(1e-100..=1e100).contains(scale)) {
+        Some(scale) => Err(EstimateError::Scale(scale)),
+        None if most == Some(0) => Err(EstimateError::NoComponents),
+        None => Ok(()),
     }
 }
 

@@ -35,13 +35,14 @@ impl Trial {
     }
 }
 
-fn trial(sample: &Sample, stencil: &Stencil, scale: f64) -> Option<Trial> {
+fn trial(sample: &Sample, size: f64, stencil: &Stencil, scale: f64) -> Option<Trial> {
     let grid = Grid::new(sample, stencil, scale, Detail::Rough).ok()?;
-    let atoms = solve(&grid, (1.0 / sample.size()).clamp(3e-4, 2e-3));
-    Some(Trial::of(&grid, &atoms, sample.size()))
+    let atoms = solve(&grid, (1.0 / size).clamp(3e-4, 2e-3));
+    Some(Trial::of(&grid, &atoms, size))
 }
 
-pub(super) fn choose(sample: &Sample, data: &Standardised, stencil: &Stencil) -> f64 {
+/// With `is_brief`, no finer scale is tried once a fit has many atoms.
+pub(super) fn choose(sample: &Sample, data: &Standardised, stencil: &Stencil, is_brief: bool) -> f64 {
     // A round scale would put the jumps of a kernel exactly on rounded data.
     let least = 1.003 * data.least_scale() / stencil.width;
     let mut best = Trial {
@@ -50,11 +51,14 @@ pub(super) fn choose(sample: &Sample, data: &Standardised, stencil: &Stencil) ->
         variance: 0.0,
         atoms: 0,
     };
-    let attempt = |scale: f64| trial(sample, stencil, scale.max(least));
+    let attempt = |scale: f64| trial(sample, data.size, stencil, scale.max(least));
     let better = |best: Trial, trial: Trial| if trial.risk < best.risk { trial } else { best };
     let mut scale = best.scale;
     while let Some(trial) = attempt(scale) {
         best = better(best, trial);
+        if is_brief && 2 * trial.atoms > MANY_ATOMS {
+            return best.scale;
+        }
         let patience = if trial.atoms > MANY_ATOMS { 0.6 } else { PATIENCE };
         let is_spent = scale < patience * best.scale && trial.risk > best.risk + 0.25 * trial.variance;
         if scale <= least || is_spent || scale < PATIENCE.powi(2) * best.scale {

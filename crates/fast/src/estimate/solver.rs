@@ -68,6 +68,7 @@ fn atom_at(grid: &Grid, index: usize, weight: f64) -> Atom {
 pub(super) fn solve(grid: &Grid, tolerance: f64) -> Vec<Atom> {
     let mut atoms = Vec::new();
     for _ in 0..MAX_ROUNDS {
+        mixcert_model::checkpoint();
         let residual = Residual::new(grid, &atoms);
         let is_new =
             |atom: &Atom| atoms.binary_search_by(|old: &Atom| old.place.total_cmp(&atom.place)).is_err();

@@ -6,29 +6,49 @@ use super::grid::Grid;
 /// Added to the diagonal, as a share of it, so that locations may all but coincide.
 const RIDGE: f64 = 1e-9;
 
-/// A component at the grid's scale.
+/// A component at the common scale.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Atom {
-    pub place: f64,
+pub(crate) struct Atom<P = f64> {
+    pub place: P,
     pub pull: f64,
     pub weight: f64,
 }
 
 /// The lower triangle of a symmetric matrix. Each row ends on the diagonal, and is zero before it starts.
-struct Band(Vec<Vec<f64>>);
+pub(crate) struct Band(pub Vec<Vec<f64>>);
 
-impl Band {
-    fn gram(grid: &Grid, atoms: &[Atom]) -> Self {
-        let row = |(index, atom): (usize, &Atom)| {
-            let offset = |other: &Atom| (other.place - atom.place) / grid.scale;
-            let first = atoms[..index].partition_point(|other| offset(other) < -grid.stencil.overlap_reach);
-            let mut row: Vec<f64> = atoms[first..=index].iter().map(offset).collect();
-            grid.stencil.overlaps(&mut row);
-            row
-        };
-        Self(atoms.iter().enumerate().map(row).collect())
+/// The inner products of the components at one scale.
+pub(crate) trait Overlaps {
+    type Place: Clone;
+    /// The first horizon of [`descend`].
+    const HORIZON: usize;
+
+    /// The coordinate by which atoms are sorted, so that their matrix is banded.
+    fn order(place: &Self::Place) -> f64;
+    fn gram(&self, atoms: &[Atom<Self::Place>]) -> Band;
+}
+
+impl Overlaps for Grid<'_> {
+    type Place = f64;
+    const HORIZON: usize = 3;
+
+    fn order(place: &f64) -> f64 {
+        *place
     }
 
+    fn gram(&self, atoms: &[Atom]) -> Band {
+        let row = |(index, atom): (usize, &Atom)| {
+            let offset = |other: &Atom| (other.place - atom.place) / self.scale;
+            let first = atoms[..index].partition_point(|other| offset(other) < -self.stencil.overlap_reach);
+            let mut row: Vec<f64> = atoms[first..=index].iter().map(offset).collect();
+            self.stencil.overlaps(&mut row);
+            row
+        };
+        Band(atoms.iter().enumerate().map(row).collect())
+    }
+}
+
+impl Band {
     fn cholesky(mut self) -> Self {
         for index in 0..self.0.len() {
             let (above, rest) = self.0.split_at_mut(index);
@@ -69,25 +89,25 @@ impl Band {
 }
 
 /// ‖f‖² and P_n f, for atoms in order of place.
-pub(super) fn energy_and_pull(grid: &Grid, atoms: &[Atom]) -> [f64; 2] {
+pub(crate) fn energy_and_pull<O: Overlaps>(overlaps: &O, atoms: &[Atom<O::Place>]) -> [f64; 2] {
     let weights: Vec<f64> = atoms.iter().map(|atom| atom.weight).collect();
     let term = |(index, row): (usize, &Vec<f64>)| {
         let with_earlier = dot(row, &weights[index + 1 - row.len()..=index]);
         weights[index] * (2.0 * with_earlier - weights[index] * row[row.len() - 1])
     };
-    let energy = Band::gram(grid, atoms).0.iter().enumerate().map(term).sum();
+    let energy = overlaps.gram(atoms).0.iter().enumerate().map(term).sum();
     [energy, atoms.iter().map(|atom| atom.weight * atom.pull).sum()]
 }
 
 /// J(f) = ‖f‖² − 2P_n f.
-pub(super) fn criterion(grid: &Grid, atoms: &[Atom]) -> f64 {
-    let [energy, pull] = energy_and_pull(grid, atoms);
+pub(crate) fn criterion<O: Overlaps>(overlaps: &O, atoms: &[Atom<O::Place>]) -> f64 {
+    let [energy, pull] = energy_and_pull(overlaps, atoms);
     energy - 2.0 * pull
 }
 
 /// The weights of sum 1 and of any sign that minimise the criterion.
-fn signed_optimum(grid: &Grid, atoms: &[Atom]) -> Vec<f64> {
-    let factor = Band::gram(grid, atoms).cholesky();
+fn signed_optimum<O: Overlaps>(overlaps: &O, atoms: &[Atom<O::Place>]) -> Vec<f64> {
+    let factor = overlaps.gram(atoms).cholesky();
     let free = factor.solve(atoms.iter().map(|atom| atom.pull).collect());
     let remedy = factor.solve(vec![1.0; atoms.len()]);
     let multiplier = (free.iter().sum::<f64>() - 1.0) / remedy.iter().sum::<f64>();
@@ -97,22 +117,26 @@ fn signed_optimum(grid: &Grid, atoms: &[Atom]) -> Vec<f64> {
 /// Lawson and Hanson's steps towards the signed optimum, each of which stops where a weight reaches zero.
 ///
 /// An atom is held back only by those within `horizon` places of it, so that many can drop out in one step.
-fn descend(grid: &Grid, mut atoms: Vec<Atom>, horizon: usize) -> Vec<Atom> {
+fn descend<O: Overlaps>(overlaps: &O, mut atoms: Vec<Atom<O::Place>>, horizon: usize) -> Vec<Atom<O::Place>> {
     loop {
-        let optimum = signed_optimum(grid, &atoms);
-        let room =
-            |(atom, goal): (&Atom, &f64)| if *goal < 0.0 { atom.weight / (atom.weight - goal) } else { 2.0 };
+        mixcert_model::checkpoint();
+        let optimum = signed_optimum(overlaps, &atoms);
+        let room = |(atom, goal): (&Atom<O::Place>, &f64)| {
+            if *goal < 0.0 { atom.weight / (atom.weight - goal) } else { 2.0 }
+        };
         let rooms: Vec<f64> = atoms.iter().zip(&optimum).map(room).collect();
         let least = |rooms: &[f64]| rooms.iter().copied().fold(1.0, f64::min);
         let (count, shortest) = (atoms.len(), least(&rooms));
-        let moved = |(index, atom): (usize, &Atom)| {
+        let moved = |(index, atom): (usize, &Atom<O::Place>)| {
             let step = if horizon < count {
                 least(&rooms[index.saturating_sub(horizon)..count.min(index + horizon + 1)])
             } else {
                 shortest
             };
-            (rooms[index] > step)
-                .then_some(Atom { weight: atom.weight + step * (optimum[index] - atom.weight), ..*atom })
+            (rooms[index] > step).then_some(Atom {
+                weight: atom.weight + step * (optimum[index] - atom.weight),
+                ..atom.clone()
+            })
         };
         atoms = atoms.iter().enumerate().filter_map(moved).collect();
         if atoms.len() == count {
@@ -123,17 +147,17 @@ fn descend(grid: &Grid, mut atoms: Vec<Atom>, horizon: usize) -> Vec<Atom> {
 }
 
 /// Lowers the criterion by new weights, and drops the atoms that get none. New atoms come with weight 0.
-pub(super) fn reweigh(grid: &Grid, mut atoms: Vec<Atom>) -> Vec<Atom> {
-    atoms.sort_by(|a, b| a.place.total_cmp(&b.place));
+pub(crate) fn reweigh<O: Overlaps>(overlaps: &O, mut atoms: Vec<Atom<O::Place>>) -> Vec<Atom<O::Place>> {
+    atoms.sort_by(|a, b| O::order(&a.place).total_cmp(&O::order(&b.place)));
     let is_first = atoms.iter().all(|atom| atom.weight == 0.0);
-    let before = if is_first { f64::INFINITY } else { criterion(grid, &atoms) };
+    let before = if is_first { f64::INFINITY } else { criterion(overlaps, &atoms) };
     // A short horizon nearly always goes downhill, and only an endless one is sure to.
-    let mut horizon = 3;
+    let mut horizon = O::HORIZON;
     loop {
-        let after = descend(grid, atoms.clone(), horizon);
-        if horizon >= atoms.len() || criterion(grid, &after) < before {
+        let after = descend(overlaps, atoms.clone(), horizon);
+        if horizon >= atoms.len() || criterion(overlaps, &after) < before {
             return after;
         }
-        horizon *= 4;
+        horizon = (4 * horizon).max(3);
     }
 }

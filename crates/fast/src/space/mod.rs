@@ -4,6 +4,7 @@ mod bell;
 mod cells;
 mod correlation;
 mod distribution;
+mod estimate;
 mod falling;
 mod fit;
 mod greedy;
@@ -14,6 +15,7 @@ mod source;
 mod tabulated;
 
 pub use distribution::Distribution;
+pub use estimate::{Ensemble, Estimator, LeastSquares};
 pub use fit::{Fit, MAX_FIT_COMPONENTS, fit};
 pub use greedy::{MAX_GREEDY_COMPONENTS, greedy};
 pub use tabulated::Tabulated;

@@ -1,23 +1,22 @@
 //! Estimating a density from data, as in Theorem 3.
 
 mod data;
+mod line;
 mod options;
+mod plan;
+mod space;
 
-use mixcert_interval::{
-    Density, Enclosure as Interval, Engine, Risk, mass_outside, optimality, require_bounded,
-};
-use mixcert_model::{Formula, Kernel, Number, Range, Target};
+use mixcert_interval::{Density, Enclosure as Interval, Engine, Risk, mass_outside_box, require_bounded};
+use mixcert_model::{Formula, Kernel, Number};
 use serde::Serialize;
 
 pub use data::{Columns, Data, DataSource};
 pub use options::{Estimation, Estimator};
 
+use self::plan::{Fits, Plan, Start};
 use crate::error::{Error, Result};
 use crate::files::Format;
 use crate::{Enclosure, Mixture, Outcome, OutputFile, Progress, Report};
-
-/// Unless the number of components is capped, ε is promised below this share of ‖f‖².
-const PROMISED_EPSILON: f64 = 1e-3;
 
 /// An estimate, with what is proved of it. Its distance from the unknown density is not among that.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -83,10 +82,10 @@ pub struct RiskBound {
     pub k2: Enclosure,
     /// ν*_m.
     pub nu: Enclosure,
-    /// The coefficient of m^(−2α/(2α+1)).
+    /// The coefficient of m^(−2α/(2α+d)).
     #[serde(rename = "B1")]
     pub b1: Enclosure,
-    /// The coefficient of m^(1/(2α+1))/√n.
+    /// The coefficient of m^(d/(2α+d))/√n.
     #[serde(rename = "B2")]
     pub b2: Enclosure,
     /// The bound at the scale that was used.
@@ -115,85 +114,46 @@ impl RiskBound {
 /// # Ok::<(), mixcert::Error>(())
 /// ```
 pub fn estimate(data: &Data, options: &Estimation, progress: &(dyn Fn(Progress) + Sync)) -> Result<Estimate> {
-    if data.dimension() > 1 {
-        return Err(Error::input("estimation is in one dimension only; choose one column with --column"));
-    }
-    progress(Progress { stage: "fitting", done: 0, total: Some(1) });
-    let (method, n) = (options.checked_method()?, data.source.n);
+    let (d, n) = (data.dimension(), data.source.n);
+    let (method, support) = (options.checked_method(d)?, options.checked_support(d)?);
     let kernel = options.kernel.clone().unwrap_or(Kernel::GAUSSIAN);
     let density = Density::of_kernel(&kernel, Engine::Fast)?;
     require_bounded(&density)?;
-    let support = options.support.first().map(|range| density_on(range)).transpose()?;
     let constant =
         |name: &str, text: &str| text.parse::<Formula>().map_err(|error| Error::input(error).at(name));
     let risk = match (&options.alpha, &options.k2) {
         (Some(alpha), Some(k2)) => {
-            Some(Risk::new(&density, &constant("in alpha", alpha)?, &constant("in K2", k2)?)?)
+            let (alpha, k2) = (constant("in alpha", alpha)?, constant("in K2", k2)?);
+            Some(if d == 1 { Risk::new(&density, &alpha, &k2) } else { Risk::gaussian(d, &alpha, &k2) }?)
         }
         _ => None,
     };
-
-    let shape = crate::prover::shape(&kernel, &density);
-    let estimator = mixcert_fast::Estimator::new(&data.sample, &shape);
     let m = options.components.unwrap_or(n.sqrt().ceil() as usize);
-    let (given_scale, most) = match (&risk, method) {
-        (Some(risk), _) => (Some(risk.nu(m.max(1)).midpoint().recip()), Some(m)),
-        (None, Estimator::Average) => (None, None),
-        (None, _) => (options.scale, options.components),
+    let (scale, most) = match &risk {
+        Some(risk) => (Some(risk.nu(m.max(1)).midpoint().recip()), Some(m)),
+        None => (options.scale, options.components),
     };
-    let least_squares = || {
-        let scale = given_scale.unwrap_or_else(|| estimator.best_scale());
-        estimator.least_squares(scale, most).map(|start| (scale, start)).map_err(Error::input)
-    };
-    let (start, ensemble) =
-        rayon::join(least_squares, || (method == Estimator::Average).then(|| estimator.ensemble()));
-    let (scale, start) = start?;
-    let one_scale = Mixture::new(kernel.clone(), start.components.iter().copied())?;
-    let (proved, average) = rayon::join(
-        || optimality(&one_scale.model, &density, &data.sample),
-        || ensemble.map(|ensemble| estimator.average(&ensemble, &start, options.components)),
-    );
-    let (proved, average) = (proved?, average.transpose().map_err(Error::input)?);
-    let (mixture, one_scale) = match average.filter(|rows| *rows != start.components) {
-        Some(rows) => (Mixture::new(kernel, rows)?, Some(one_scale)),
-        None => (one_scale, None),
-    };
+    let plan = Plan { is_average: method == Estimator::Average, scale, most, progress };
+    let Fits { mixture, start } =
+        if d == 1 { line::fit(data, &kernel, &density, &plan) } else { space::fit(data, &plan) }?;
 
-    let share = proved.gap.hi() / proved.squared_norm.lo();
-    let is_met = start.is_capped || (0.0..=PROMISED_EPSILON).contains(&share);
-    let outside = support.as_ref().map(|(_, target)| mass_outside(&mixture.model, &density, target));
-    let [epsilon, squared_norm, criterion] =
-        [proved.gap, proved.squared_norm, proved.criterion].map(Enclosure::unpadded);
-    let stated_scale = Number::new(scale)?;
+    let outside = match &support[..] {
+        [] => None,
+        [range] => line::outside(&mixture, &density, range)?,
+        ranges => Some(mass_outside_box(&mixture.model, ranges)?),
+    };
+    let risk = risk.filter(|_| !data.source.relative_weights).zip(scale.map(Number::new).transpose()?);
     Ok(Estimate {
         format: "mixcert-estimate-1",
         data: data.source.clone(),
         method,
-        fit: Some(OneScaleFit {
-            scale: vec![scale],
-            scale_from_data: given_scale.is_none(),
-            epsilon,
-            squared_norm,
-            criterion,
-            mixture: one_scale,
-        }),
-        risk: risk
-            .filter(|_| !data.source.relative_weights)
-            .map(|risk| RiskBound::new(&risk, m, n, stated_scale)),
-        support: support.iter().map(|(range, _)| range.to_string()).collect(),
-        mass_outside: outside.flatten().map(Enclosure::unpadded),
-        shortfall: (!is_met).then(|| {
-            format!("epsilon could be proved only below {share:.1e} of ||f||^2, not {PROMISED_EPSILON:e}")
-        }),
+        shortfall: start.as_ref().and_then(Start::shortfall),
+        fit: start.map(|start| start.beside(&mixture, scale.is_none())),
+        risk: risk.map(|(risk, scale)| RiskBound::new(&risk, m, n, scale)),
+        support: support.iter().map(ToString::to_string).collect(),
+        mass_outside: outside.map(Enclosure::unpadded),
         mixture,
     })
-}
-
-/// Some density that lives on just this range, to measure the mass outside it by.
-fn density_on(text: &str) -> Result<(Range, Density)> {
-    let range: Range = text.parse()?;
-    let target = Target::Formula { formula: "1/(1+x^2)".parse()?, support: vec![range.clone()] };
-    Ok((range, Density::of_target(&target, Engine::Fast)?))
 }
 
 impl Estimate {

@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use mixcert_model::Kernel;
+use mixcert_model::{Kernel, Range};
 use serde::Serialize;
 
 use crate::error::{Error, Result, refuse};
@@ -38,11 +38,11 @@ impl FromStr for Estimator {
 pub struct Estimation {
     /// By default [`Estimator::Average`], or [`Estimator::OneScale`] with a scale or another kernel.
     pub method: Option<Estimator>,
-    /// A bounded kernel, Gaussian by default.
+    /// A bounded kernel, Gaussian by default. In more than one dimension it must be Gaussian.
     pub kernel: Option<Kernel>,
     /// The most components. For the paper's method the default is ⌈√n⌉.
     pub components: Option<usize>,
-    /// The scale 1/ν of every component.
+    /// The scale 1/ν of every component, on every axis.
     pub scale: Option<f64>,
     /// For the paper's method: the α in ‖f₀(· − y) − f₀‖₂ ≤ K₂|y|^α, as a constant formula.
     pub alpha: Option<String>,
@@ -54,9 +54,25 @@ pub struct Estimation {
 }
 
 impl Estimation {
+    /// The support's ranges, if there is one for each axis or none.
+    pub(super) fn checked_support(&self, dimension: usize) -> Result<Vec<Range>> {
+        if ![0, dimension].contains(&self.support.len()) {
+            refuse!(
+                "the data have {dimension} column(s), so give --support once for each, with -inf,inf for a whole axis"
+            );
+        }
+        self.support.iter().map(|range| Ok(range.parse()?)).collect()
+    }
+
     /// The method, if the options suit it.
-    pub(super) fn checked_method(&self) -> Result<Estimator> {
+    pub(super) fn checked_method(&self, dimension: usize) -> Result<Estimator> {
         let is_gaussian = self.kernel.as_ref().is_none_or(|kernel| *kernel == Kernel::GAUSSIAN);
+        if dimension > 1 && !is_gaussian {
+            refuse!(
+                "in {dimension} dimensions the kernel is gaussian, as least squares needs its overlaps in closed \
+                 form; for another, pass the estimate to `approximate --target FILE --kernel K`"
+            );
+        }
         let default =
             if is_gaussian && self.scale.is_none() { Estimator::Average } else { Estimator::OneScale };
         let method = self.method.unwrap_or(default);

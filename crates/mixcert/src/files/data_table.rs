@@ -8,7 +8,7 @@ use crate::{Columns, Data, one_line};
 
 /// Lists in messages stop after this many names.
 const MAX_LISTED: usize = 20;
-/// What R and pandas call a first column that holds the names of the rows, also after a second save.
+/// What R and pandas call a column that holds the names of the rows, also after a second save.
 const ROW_NAMES: [&str; 5] = ["", "rownames", "row.names", "Unnamed: 0", "...1"];
 
 fn list(table: &Table, columns: &[usize]) -> String {
@@ -60,7 +60,8 @@ fn choose(table: &Table, choice: &Columns) -> Result<(Vec<usize>, Option<usize>)
     let chosen = choice.values.iter().map(|wanted| find(table, &columns, wanted));
     let chosen: Vec<usize> = chosen.collect::<Result<_>>()?;
     let weight = choice.weights.as_ref().map(|wanted| find(table, &columns, wanted)).transpose()?;
-    columns.retain(|&column| Some(column) != weight);
+    // Row names may have been moved from the front.
+    columns.retain(|&column| Some(column) != weight && !ROW_NAMES.contains(&table.names()[column].as_str()));
     let axes = if chosen.is_empty() { numeric(table, &columns)? } else { chosen };
     if axes.len() > Sample::MAX_DIMENSION {
         refuse!(

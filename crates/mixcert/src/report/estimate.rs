@@ -6,7 +6,7 @@ use super::certificate::{mass, write_components};
 use super::{DIGITS, Table, at_most, rounded};
 use crate::decimal::{Round, significant};
 use crate::mixture::describe;
-use crate::{DataSource, Estimate, Estimator, one_line};
+use crate::{DataSource, Estimate, Estimator, OneScaleFit, one_line};
 
 impl fmt::Display for DataSource {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -32,31 +32,27 @@ impl fmt::Display for DataSource {
     }
 }
 
-impl fmt::Display for Estimate {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { fit: Some(fit), mixture, .. } = self else {
-            return write_components(&self.mixture, formatter);
-        };
+impl Estimate {
+    fn describe_certified(&self, fit: &OneScaleFit, table: &mut Table) {
         let origin = match self.method {
             Estimator::Paper => "that is 1/nu* of Theorem 3",
             _ if fit.scale_from_data => "chosen by an estimate of the risk",
             _ => "as given",
         };
-        let scale = format!("the scale {}, {origin}", significant(fit.scale[0], DIGITS, Round::Nearest));
-        let mut table = Table::default();
-        table.entry("Data", &self.data);
+        let scales = if fit.scale_from_data { &fit.scale[..] } else { &fit.scale[..1] };
+        let scales: Vec<String> =
+            scales.iter().map(|scale| significant(*scale, DIGITS, Round::Nearest)).collect();
+        let (scale, estimate) =
+            (format!("the scale {}, {origin}", scales.join(" by ")), describe(&self.mixture.model));
         let subject = if let Some(start) = &fit.mixture {
             table.entry(
                 "Mixture",
-                format_args!(
-                    "{}, from an average of the one-scale fit and fits of free scales",
-                    describe(&mixture.model)
-                ),
+                format_args!("{estimate}, from an average of the one-scale fit and fits of free scales"),
             );
             table.entry("One-scale fit", format_args!("{} at {scale}", describe(&start.model)));
             "the one-scale fit, not for the average"
         } else {
-            table.entry("Mixture", format_args!("{} at {scale}", describe(&mixture.model)));
+            table.entry("Mixture", format_args!("{estimate} at {scale}"));
             "this mixture"
         };
         let share = significant(fit.epsilon.hi() / fit.squared_norm.lo(), 2, Round::Up);
@@ -65,6 +61,30 @@ impl fmt::Display for Estimate {
             format_args!("epsilon = {} ({share} of ||f||^2) for {subject}:", at_most(fit.epsilon)),
         );
         table.entry("", "no mixture at that scale lowers ||f||^2 - 2 P_n f by more, on the exact data");
+    }
+
+    fn describe_uncertified(&self, table: &mut Table) {
+        let origin = match self.method {
+            Estimator::Average => "from an average of fits with free covariances",
+            Estimator::OneScale => "by least squares at one scale",
+            Estimator::Paper => "by least squares at the scale 1/nu* of Theorem 3",
+        };
+        table.entry("Mixture", format_args!("{}, {origin}", describe(&self.mixture.model)));
+        table.entry(
+            "Certified",
+            "nothing: epsilon is proved in 1 and 2 dimensions, and for a one-scale fit in 3",
+        );
+    }
+}
+
+impl fmt::Display for Estimate {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut table = Table::default();
+        table.entry("Data", &self.data);
+        match &self.fit {
+            Some(fit) => self.describe_certified(fit, &mut table),
+            None => self.describe_uncertified(&mut table),
+        }
         table.entry("Not certified", "the distance to the unknown density, which no sample can prove");
         if let Some(risk) = &self.risk {
             let [alpha, k2, b1, b2] = [risk.alpha, risk.k2, risk.b1, risk.b2].map(rounded);
@@ -93,6 +113,6 @@ impl fmt::Display for Estimate {
             table.entry("Shortfall", shortfall);
         }
         write!(formatter, "{table}")?;
-        write_components(mixture, formatter)
+        write_components(&self.mixture, formatter)
     }
 }

@@ -41,6 +41,15 @@ fn is_header(first: &[String], rows: &[Vec<String>]) -> bool {
         || (first.iter().any(|cell| is_text(cell)) && !first.iter().any(|cell| is_number(cell)))
 }
 
+/// The number of lines with a single text, above a line of several names.
+fn title_lines(lines: &[&str], separator: u8) -> usize {
+    let filled =
+        |line: &str| split(line, separator).into_iter().filter(|cell| !is_missing(cell)).collect::<Vec<_>>();
+    let texts =
+        lines.iter().map(|line| filled(line)).take_while(|cells| !cells.iter().any(|cell| is_number(cell)));
+    texts.map(|cells| cells.len()).position(|count| count > 1).unwrap_or(0)
+}
+
 impl<'a> Table<'a> {
     /// Columns without a header are named by their number, from 1.
     pub fn of_observations(text: &'a str) -> Result<Self> {
@@ -52,13 +61,15 @@ impl<'a> Table<'a> {
         let lines = lines.zip(1..).filter(|((line, _), _)| !line.trim().is_empty());
         let is_remark = |line: &str| line.starts_with('#') && !is_missing(line);
         let remark = lines.clone().take_while(|((line, _), _)| is_remark(line)).last();
-        let mut content = lines.filter(|((line, _), _)| !is_remark(line));
-        let Some(((first, end), line)) = content.next() else { refuse!("the file holds no data") };
-        let mut rows: Vec<&str> = content.take(MAX_TITLE_LINES).map(|((line, _), _)| line).collect();
-        if rows.is_empty() {
-            rows.push(first);
+        let content: Vec<_> = lines.filter(|((line, _), _)| !is_remark(line)).take(MAX_TITLE_LINES).collect();
+        let texts: Vec<&str> = content.iter().map(|((line, _), _)| *line).collect();
+        if texts.is_empty() {
+            refuse!("the file holds no data");
         }
-        let separator = separator(first, &rows);
+        let rows_after = |first: usize| &texts[(first + 1).min(texts.len() - 1)..];
+        let titles = title_lines(&texts, separator(texts[0], rows_after(0)));
+        let (((first, end), line), rows) = (content[titles], rows_after(titles));
+        let separator = separator(first, rows);
         let (cells, rows) =
             (split(first, separator), rows.iter().map(|row| split(row, separator)).collect::<Vec<_>>());
         let header = if is_header(&cells, &rows) {

@@ -1,0 +1,37 @@
+//! The estimators on the line.
+
+use mixcert_interval::{Density, Enclosure as Interval, Engine, mass_outside, optimality};
+use mixcert_model::{Kernel, Range, Target};
+
+use super::{Data, Fits, Plan, Start};
+use crate::Mixture;
+use crate::error::{Error, Result};
+
+pub(super) fn fit(data: &Data, kernel: &Kernel, density: &Density, plan: &Plan) -> Result<Fits> {
+    let shape = crate::prover::shape(kernel, density);
+    let estimator = mixcert_fast::Estimator::new(&data.sample, &shape);
+    plan.announce("fitting");
+    let ensemble = plan.is_average.then(|| estimator.ensemble());
+    let scale = plan.scale.unwrap_or_else(|| match &ensemble {
+        Some(ensemble) => estimator.scale_for(ensemble),
+        None => estimator.best_scale(),
+    });
+    let start = estimator.least_squares(scale, plan.one_scale_cap()).map_err(Error::input)?;
+    let mixture = Mixture::new(kernel.clone(), start.components.iter().copied())?;
+    plan.announce("proving epsilon");
+    let (proved, average) = rayon::join(
+        || optimality(&mixture.model, density, &data.sample),
+        || ensemble.map(|ensemble| estimator.average(&ensemble, &start, plan.most)),
+    );
+    let (proved, average) = (proved?, average.transpose().map_err(Error::input)?);
+    Ok(Fits {
+        mixture: average.map_or_else(|| Ok(mixture.clone()), |rows| Mixture::new(kernel.clone(), rows))?,
+        start: Some(Start { mixture, scale: vec![scale], is_capped: start.is_capped, proved }),
+    })
+}
+
+pub(super) fn outside(mixture: &Mixture, kernel: &Density, range: &Range) -> Result<Option<Interval>> {
+    // Any density that lives on just this range serves to measure by.
+    let target = Target::Formula { formula: "1/(1+x^2)".parse()?, support: vec![range.clone()] };
+    Ok(mass_outside(&mixture.model, kernel, &Density::of_target(&target, Engine::Fast)?))
+}
