@@ -85,6 +85,7 @@ def test_a_saved_estimate_is_read_as_its_mixture():
         ("data must have the shape", lambda frame: estimate(np.zeros((2, 2, 2)))),
         ("real numbers", lambda frame: estimate(np.arange(5).astype("datetime64[D]"))),
         ("observation 4", lambda frame: estimate(frame["x"].to_numpy())),
+        ("observation 3 holds inf", lambda frame: estimate(pd.Series([None, 1, np.inf]))),
         ("observations", lambda frame: estimate([])),
     ],
 )

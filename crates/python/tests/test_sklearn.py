@@ -32,7 +32,8 @@ def test_each_covariance_type_converts_both_ways(kind, d):
 
     back = mixture.to_sklearn(kind)
     for name in ("weights_", "means_", "covariances_", "precisions_", "precisions_cholesky_"):
-        assert_allclose(getattr(back, name), getattr(fitted, name), rtol=1e-11, atol=1e-14, strict=True)
+        assert_allclose(getattr(back, name), getattr(fitted, name), rtol=1e-11, atol=1e-14)
+        assert getattr(back, name).shape == getattr(fitted, name).shape
     assert back.bic(x) == pytest.approx(fitted.bic(x)) and back.sample(5)[0].shape == (5, d)
     assert_allclose(mixture.to_sklearn().predict_proba(x), fitted.predict_proba(x), atol=1e-12)
     assert certify(fitted, back).error.hi < 1e-7

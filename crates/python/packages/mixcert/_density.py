@@ -31,7 +31,7 @@ class MixtureDensity(DensityMixin, BaseEstimator):  # type: ignore[misc]
     mixture_ : Mixture
         The fitted density.
     estimate_ : Estimate
-        What is proved of it.
+        The whole result, with what is proved of it.
     n_features_in_ : int
     feature_names_in_ : array of str
         The columns' names, if they had any.

@@ -119,5 +119,7 @@ def _rows(data: Any, weights: Any) -> tuple[Array, Array | None]:
 
 def _without(is_missing: Any, rows: Array, masses: Array | None, columns: list[str], weights: str | None) -> Table:
     if dropped := int(is_missing.sum()):
-        rows, masses = rows[~is_missing], None if masses is None else masses[~is_missing]
+        # With a weight of zero they keep their places, and a message gives another row's true number.
+        rows = np.where(is_missing[:, None], 0.0, rows)
+        masses = np.where(is_missing, 0.0, 1.0 if masses is None else masses)
     return rows, masses, (columns, weights, dropped)
