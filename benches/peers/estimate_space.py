@@ -70,7 +70,7 @@ class Mixture:
 
     @cached_property
     def factors(self) -> Array:
-        return np.linalg.cholesky(self.covariances)
+        return np.asarray(np.linalg.cholesky(self.covariances), dtype=np.float64)
 
     @cached_property
     def groups(self) -> list[Group]:
