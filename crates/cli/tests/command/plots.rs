@@ -9,11 +9,15 @@ use crate::bad_input::messages;
 fn a_plot_changes_neither_the_report_nor_the_status() {
     let folder = Folder::new();
     folder.write("data.csv", "height\n1.2\n2.3\n2.9\n3.1\n4.8\n");
+    let rows = (1..40).map(f64::from).map(|t| format!("{},{},{}\n", t.sin(), (2.3 * t).cos(), t.sqrt()));
+    folder.write("space.csv", &format!("a,b,c\n{}", rows.collect::<String>()));
     for (arguments, status, text) in [
         ("approximate --target dgumbel(x) -m 2 --json", 0, "2 gaussian components for dgumbel(x)"),
         ("approximate --target dgumbel(x1)*dnorm(x2) -m 1 --emit r", 0, "\nx2\n"),
         ("certify omori.csv --target dnorm(x) --tol 1e-3", 1, "10 gaussian components for dnorm(x)"),
         ("estimate data.csv", 0, "\nheight\n"),
+        ("estimate space.csv --column a --column b", 0, "\nb\n"),
+        ("estimate space.csv", 0, "\nc\n"),
     ] {
         let report = folder.output(&format!("{arguments} --plot plot.SVG"), status);
         assert_eq!(report, folder.output(arguments, status));

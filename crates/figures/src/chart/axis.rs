@@ -79,7 +79,9 @@ impl Axis {
             Scale::Rows(names) => {
                 Some(self.named(names.iter().cloned().zip(0..).map(|(name, row)| (row.into(), name))))
             }
-            Scale::Linear => steps((hi - lo) / 9.0).map(|step| self.even(step, length)).find(fit),
+            Scale::Linear => steps((hi - lo) / 9.0)
+                .map(|step| self.even(step, if is_across { length } else { length + 20.0 }))
+                .find(fit),
             Scale::Logarithmic => {
                 let fine = [&[1.0, 2.0, 5.0][..], &[1.0, 3.0]].map(|digits| self.decades(1.0, digits));
                 let coarse =
@@ -95,7 +97,7 @@ impl Axis {
     }
 
     /// A far origin and a power of ten move from the ticks into the axis's name.
-    fn even(&self, step: f64, length: f64) -> Labels {
+    fn even(&self, step: f64, room: f64) -> Labels {
         let [lo, hi] = self.ends;
         let coarse = 10f64.powf((hi - lo).log10().ceil());
         let origin =
@@ -111,7 +113,7 @@ impl Axis {
         }
         let tick = |value: f64| (origin + value, number(value / 10f64.powi(power), 8));
         let ticks = multiples(step, [lo - origin, hi - origin]).map(tick).collect();
-        Labels { name: shortened(&self.name, length + 20.0 - width_of(&suffix)) + &suffix, ticks }
+        Labels { name: shortened(&self.name, room - width_of(&suffix)) + &suffix, ticks }
     }
 
     fn decades(&self, step: f64, digits: &[f64]) -> Labels {

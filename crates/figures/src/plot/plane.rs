@@ -19,9 +19,9 @@ const LEVELS: [f64; 5] = [0.03, 0.1, 0.3, 0.55, 0.8];
 const SHADES: [&str; 5] = ["#ececec", "#dadada", "#c4c4c4", "#ababab", "#909090"];
 const CONTOUR: Style = Style::line(VERMILION, Line::Solid);
 const CLOSE_UP: Style = Style::line(BLACK, Line::Solid);
-const POINTS: Style = Style::markers("#555", Marker::Dot);
+const POINTS: Style = Style::markers("#707070", Marker::Dot);
 const CENTRES: Style = Style::markers(BLUE, Marker::Dot);
-const MAX_POINTS: usize = 2000;
+const MAX_POINTS: usize = 1000;
 /// By the sign and then the size of a residual. The outlines tell the signs apart in grey.
 const RESIDUALS: [(f64, Line, [&str; 3]); 2] = [
     (-1.0, Line::ThinDashed, ["#d5e9f5", "#8fc3e3", "#3f93c6"]),
@@ -98,7 +98,9 @@ fn row(scene: &Scene, view: &View, views: &[View], data: Option<&Observations>) 
         smaller.map(|other| other.outline().map(|corner| frame.place(&corner)).into()).collect(),
     ));
     let key = match data {
-        Some(_) => levels.iter().map(|level| (number(*level, 2), CONTOUR)).collect(),
+        Some(_) => {
+            vec![(levels.iter().map(|level| number(*level, 2)).collect::<Vec<_>>().join(", "), CONTOUR)]
+        }
         None => shades().map(|(level, style)| (number(*level, 2), style)).collect(),
     };
     let mut components = backdrop(true);
