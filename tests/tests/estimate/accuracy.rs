@@ -176,6 +176,14 @@ fn tiny_samples_and_caps_give_densities() {
 }
 
 #[test]
+fn a_pole_does_not_swell_the_one_scale_fit() {
+    let values: Vec<f64> = (0..10_000).map(|step| (f64::from(step) / 2500.0 - 2.0).powi(3)).collect();
+    let estimate = default(&values);
+    let size = certified(&estimate).mixture.as_ref().unwrap().components().len();
+    assert!(size < 500 && epsilon_share(&estimate) <= 1e-3, "{estimate}");
+}
+
+#[test]
 fn sixty_clusters_are_all_found() {
     let truth: Vec<[f64; 3]> = (0..60).map(|cluster| [1.0, 20.0 * f64::from(cluster), 1.0]).collect();
     let estimate = default(&draw("gaussian", &truth, 4000, 1));

@@ -25,6 +25,8 @@ use crate::{FitError, Shape};
 const MAX_WIDTHS: usize = 100_000;
 /// In a larger sample than this, the one-scale fit is less than 2.5% of the average.
 const LARGE: f64 = 5e4;
+/// The atoms that are enough for that fit, in a small sample and in a large one.
+const ENOUGH_ATOMS: [usize; 2] = [240, 60];
 /// The duality gap that the search allows itself, as a share of ‖f‖². The rest of 1e-3 is for the proof.
 pub(crate) const GAP: f64 = 4e-4;
 
@@ -84,14 +86,15 @@ impl<'a> Estimator<'a> {
 
     /// The scale at which the least-squares fit has the least estimated risk, and at which ties make no spikes.
     pub fn best_scale(&self) -> f64 {
-        scale::choose(self.sample, &self.data, &self.stencil, false)
+        scale::choose(self.sample, &self.data, &self.stencil, usize::MAX)
     }
 
-    /// The scale of the fit that joins an average. In a large sample that fit has a small share, so its scale
-    /// stays wide enough for it to be cheap, unless the ensemble may have to give way to it.
+    /// The scale of the fit that joins an average. That fit has a small share, so its scale stays wide enough
+    /// for it to be cheap, unless the ensemble may have to give way to it.
     pub fn scale_for(&self, ensemble: &Ensemble) -> f64 {
-        let is_brief = self.data.size > LARGE && !ensemble.is_outdone(f64::NEG_INFINITY);
-        scale::choose(self.sample, &self.data, &self.stencil, is_brief)
+        let is_full = ensemble.is_outdone(f64::NEG_INFINITY);
+        let most = if is_full { usize::MAX } else { ENOUGH_ATOMS[usize::from(self.data.size > LARGE)] };
+        scale::choose(self.sample, &self.data, &self.stencil, most)
     }
 
     /// Nearly minimises ‖f‖² − 2P_n f at one scale.

@@ -41,8 +41,8 @@ fn trial(sample: &Sample, size: f64, stencil: &Stencil, scale: f64) -> Option<Tr
     Some(Trial::of(&grid, &atoms, size))
 }
 
-/// With `is_brief`, no finer scale is tried once a fit has many atoms.
-pub(super) fn choose(sample: &Sample, data: &Standardised, stencil: &Stencil, is_brief: bool) -> f64 {
+/// No finer scale is tried once a fit has more than `most` atoms.
+pub(super) fn choose(sample: &Sample, data: &Standardised, stencil: &Stencil, most: usize) -> f64 {
     // A round scale would put the jumps of a kernel exactly on rounded data.
     let least = 1.003 * data.least_scale() / stencil.width;
     let mut best = Trial {
@@ -56,7 +56,7 @@ pub(super) fn choose(sample: &Sample, data: &Standardised, stencil: &Stencil, is
     let mut scale = best.scale;
     while let Some(trial) = attempt(scale) {
         best = better(best, trial);
-        if is_brief && 2 * trial.atoms > MANY_ATOMS {
+        if trial.atoms > most {
             return best.scale;
         }
         let patience = if trial.atoms > MANY_ATOMS { 0.6 } else { PATIENCE };
