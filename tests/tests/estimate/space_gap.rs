@@ -137,6 +137,15 @@ fn large_and_awkward_samples_reach_a_small_epsilon() {
         {
             let estimate = attempt(values, 2, options).unwrap();
             assert!(epsilon_share(&estimate) <= 1e-3, "{estimate}");
+            let fit = certified(&estimate);
+            let heights =
+                fit.mixture.as_ref().unwrap_or(&estimate.mixture).joint_distribution().unwrap().pdf(values);
+            let twice_pull = 2.0 * heights.iter().sum::<f64>() / heights.len() as f64;
+            let (energy, criterion) = (fit.squared_norm, fit.criterion);
+            assert!(
+                (energy.lo() - criterion.hi()..energy.hi() - criterion.lo()).contains(&twice_pull),
+                "{estimate}"
+            );
         }
     }
 }

@@ -63,6 +63,16 @@ fn all_numeric_columns_are_used_but_for_row_names_and_weights() {
 }
 
 #[test]
+fn long_tables_lose_no_column_and_no_fault() {
+    let table =
+        |last: fn(u32) -> String| (0..3000).map(|row| format!("{row},{}\n", last(row))).collect::<String>();
+    let late = table(|row| if row < 2000 { String::new() } else { (row % 7).to_string() });
+    assert_eq!(read(&late, None, None).unwrap().dimension(), 2);
+    let spoiled = table(|row| if row == 2500 { "x".into() } else { (row % 7).to_string() });
+    assert!(read(&spoiled, None, None).unwrap_err().contains("line 2501"));
+}
+
+#[test]
 fn weights_are_left_out_of_the_choice_of_column() {
     let data = read("count,x\n2,1.5\n0,7\nNA,9\n3,2.5\n", None, Some("count")).unwrap();
     assert_eq!((data.source().n, data.source().dropped, data.source().relative_weights), (5.0, 1, false));

@@ -47,6 +47,23 @@ fn certify_reads_the_output() {
 }
 
 #[test]
+fn several_columns_give_a_joint_density_that_certify_reads() {
+    let normal = Mixture::new(Kernel::GAUSSIAN, [[1.0, 0.0, 1.0]]).unwrap().distribution().unwrap();
+    let values = normal.sample(1200, 1);
+    let rows = values.chunks(3).map(|row| format!("{},{},{}\n", row[0], row[1], row[2]));
+    let folder = Folder::new();
+    folder.write("data.csv", &format!("a,b,c\n{}", rows.collect::<String>()));
+    let report = folder.output("estimate data.csv -o space.json", 0);
+    assert!(report.contains("columns `a`, `b`, `c`") && report.contains("nothing: epsilon"), "{report}");
+    folder.output("certify space.json --target dnorm(x1)*dnorm(x2)*dnorm(x3) --tol 0.03", 0);
+    let plane = "estimate data.csv --column c --column 1 --support 0,inf";
+    let report = folder.output(&format!("{plane} --support -inf,inf -o plane.csv"), 0);
+    assert!(report.contains("epsilon = ") && report.contains("outside 0,inf by -inf,inf is 0."), "{report}");
+    folder.output("certify plane.csv --target dnorm(x1)*dnorm(x2) --tol 0.04", 0);
+    assert!(folder.run(plane).stderr.contains("give --support once for each"));
+}
+
+#[test]
 fn options_that_do_not_fit_are_refused() {
     let folder = with_data();
     let faults = [

@@ -8,6 +8,8 @@ use crate::{Columns, Data, one_line};
 
 /// Lists in messages stop after this many names.
 const MAX_LISTED: usize = 20;
+/// The rows that may settle which columns are numeric.
+const FIRST_ROWS: usize = 1000;
 /// What R and pandas call a column that holds the names of the rows, also after a second save.
 const ROW_NAMES: [&str; 5] = ["", "rownames", "row.names", "Unnamed: 0", "...1"];
 
@@ -53,8 +55,16 @@ fn numeric(table: &Table, columns: &[usize]) -> Result<Vec<usize>> {
     Ok(numeric)
 }
 
+/// Whether the first rows show all of `columns` to be numeric, which spares a large file a second reading.
+fn starts_numeric(text: &str, columns: &[usize]) -> bool {
+    let end = text.match_indices('\n').nth(FIRST_ROWS).map(|(end, _)| end);
+    let head = end.and_then(|end| Table::of_observations(&text[..end]).ok());
+    let head = head.filter(|head| columns.iter().all(|&column| column < head.names().len()));
+    head.is_some_and(|head| numeric(&head, columns).is_ok_and(|found| found == columns))
+}
+
 /// The columns of the values, and that of the weights.
-fn choose(table: &Table, choice: &Columns) -> Result<(Vec<usize>, Option<usize>)> {
+fn choose(table: &Table, text: &str, choice: &Columns) -> Result<(Vec<usize>, Option<usize>)> {
     let has_row_names = table.names().len() > 1 && ROW_NAMES.contains(&table.names()[0].as_str());
     let mut columns: Vec<usize> = (usize::from(has_row_names)..table.names().len()).collect();
     let chosen = choice.values.iter().map(|wanted| find(table, &columns, wanted));
@@ -62,7 +72,11 @@ fn choose(table: &Table, choice: &Columns) -> Result<(Vec<usize>, Option<usize>)
     let weight = choice.weights.as_ref().map(|wanted| find(table, &columns, wanted)).transpose()?;
     // Row names may have been moved from the front.
     columns.retain(|&column| Some(column) != weight && !ROW_NAMES.contains(&table.names()[column].as_str()));
-    let axes = if chosen.is_empty() { numeric(table, &columns)? } else { chosen };
+    let axes = match chosen[..] {
+        [] if starts_numeric(text, &columns) => columns,
+        [] => numeric(table, &columns)?,
+        _ => chosen,
+    };
     if axes.len() > Sample::MAX_DIMENSION {
         refuse!(
             "a density is estimated in at most {} dimensions, so choose with --column among the {} columns {}",
@@ -83,7 +97,7 @@ fn choose(table: &Table, choice: &Columns) -> Result<(Vec<usize>, Option<usize>)
 
 pub(crate) fn parse(text: &str, choice: &Columns) -> Result<Data> {
     let table = Table::of_observations(text)?;
-    let (axes, weight) = choose(&table, choice)?;
+    let (axes, weight) = choose(&table, text, choice)?;
     let (mut values, mut weights, mut dropped) = (Vec::new(), Vec::new(), table.empty_rows());
     table.for_each_row(|row| {
         let start = values.len();
