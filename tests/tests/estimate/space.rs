@@ -162,6 +162,8 @@ fn tiny_samples_give_densities() {
             }
         }
     }
+    // The first search misses a peak of the gap that is far from all of these.
+    default(&[655.0, 0.0, 135.0, 0.0, 75.0, 1.0, 635.0, 3.0], 2);
     assert_eq!(default(&[0.0, 0.0, 0.0, 1.0, 1.0, 0.0, 1.0, 1.0], 2).mixture.components().len(), 1);
 }
 
@@ -205,7 +207,8 @@ fn a_cap_is_kept_and_each_component_helps() {
 #[test]
 fn degenerate_columns_are_named() {
     let names = || ["a", "b", "c", "e"].map(String::from).to_vec();
-    let faults: [(fn(&mut [f64]), &str); 5] = [
+    type Change = fn(&mut [f64]);
+    let faults: [(Change, &str); 5] = [
         (|row| row[2] = 7.0, "the column `c` is constant"),
         (|row| [row[0], row[3]] = [1.0, 0.0], "the columns `a`, `e` are constant"),
         (|row| row[3] = 1.8 * row[1] + 32.0, "the columns `b`, `e` are collinear"),

@@ -74,6 +74,13 @@ pub(super) fn squared_distance(a: &DVector<f64>, b: &DVector<f64>) -> f64 {
     a.as_slice().iter().zip(b.as_slice()).map(|(a, b)| (a - b) * (a - b)).sum()
 }
 
+/// The places most of a scale away on either side, along each axis.
+fn beside(place: &DVector<f64>) -> impl Iterator<Item = DVector<f64>> {
+    let moved =
+        |axis: usize, step: f64| place.map_with_location(|row, _, x| if row == axis { x + step } else { x });
+    (0..place.len()).flat_map(move |axis| [moved(axis, -0.8), moved(axis, 0.8)])
+}
+
 /// The first `most` of the items that are at least `apart` from every earlier one that is kept.
 fn spaced<T>(
     items: impl IntoIterator<Item = T>,
@@ -154,10 +161,13 @@ impl Problem {
         let most = if self.detail == Detail::Finest { usize::MAX } else { 2 * atoms.len() + 48 };
         let sites = spaced(sites, |site| &site.1.place, self.apart, most);
         let mut peaks: Vec<Peak> = if self.detail != Detail::Rough {
-            let mut starts = spaced(atoms, |atom| &atom.place, 0.4, usize::MAX);
-            starts.extend(sites.iter().map(|site| site.1));
-            let climb = |start: &&Atom| {
-                ascend([&self.pull, &push], start.place.as_slice(), 0.01 * tolerance * energy)
+            let own = spaced(atoms, |atom| &atom.place, 0.4, usize::MAX).into_iter().map(|atom| &atom.place);
+            // Where data are sparse, a peak may lie beside an atom and far from every site.
+            let around = own.clone().filter(|_| self.detail == Detail::Finest).flat_map(beside);
+            let starts: Vec<_> =
+                own.chain(sites.iter().map(|site| &site.1.place)).cloned().chain(around).collect();
+            let climb = |start: &DVector<f64>| {
+                ascend([&self.pull, &push], start.as_slice(), 0.01 * tolerance * energy)
             };
             starts.par_iter().map(climb).collect()
         } else {

@@ -74,7 +74,8 @@ pub fn optimality_in_space(mixture: &Mixture, sample: &Sample) -> Result<Optimal
         (place(&coordinate), weights[index] / total.lo())
     };
     let error = Real::around(1.0, Bound::of(sample.weight_error()));
-    let ratio = error / error * Real::point(total.lo()) / total * Real::around(1.0, Bound::of(f64::EPSILON));
+    let ratio =
+        error * error.recip() * Real::point(total.lo()) / total * Real::around(1.0, Bound::of(f64::EPSILON));
     let atom = |index: usize| {
         let location = &components[index].location;
         place(&|axis| [location[axis].value(), location[axis].radius()])
