@@ -2,6 +2,7 @@
 
 use mixcert_model::{Branch, BranchKind, Builder, Exponent, Formula, Function, Node, Op};
 
+use super::cubature::Comparisons;
 use super::tile::Sums;
 use crate::arithmetic::Interval;
 use crate::curve::Curve;
@@ -19,6 +20,8 @@ pub struct Radial<R> {
     pub factor: Interval<R>,
     /// F(√x), in which a smooth kernel stays smooth at the centre.
     pub of_square: Program<R>,
+    /// The comparisons in that.
+    pub comparisons: Comparisons<R>,
     /// Whether the density is exactly the standard normal.
     pub is_gaussian: bool,
     /// The density of the distance from the centre.
@@ -81,9 +84,11 @@ impl<R: Sums> Radial<R> {
                 "the mass of {subject} is beyond the range of doubles; multiply it by a constant"
             )));
         }
+        let of_square = Program::in_space(of_square(&formula));
         Ok(Self {
             dimension,
-            of_square: Program::in_space(of_square(&formula)),
+            comparisons: Comparisons::of(&of_square),
+            of_square,
             formula,
             factor,
             is_gaussian,

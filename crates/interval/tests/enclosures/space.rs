@@ -1,6 +1,6 @@
 //! Masses and distances in more than one dimension.
 
-use mixcert_interval::{Density, Enclosure, Engine, mass_outside, mixture_norm};
+use mixcert_interval::{Density, Enclosure, Engine, distance, mass_outside, mixture_norm};
 use mixcert_model::{Component, Mixture, NamedKernel, Number, Spread, Target};
 
 use super::{assert_encloses, density, error, target, value};
@@ -50,7 +50,9 @@ fn masses_hold_their_closed_forms() {
         ("x1^-0.5*(1-x2)^-0.5*(1+x1*x2) on 0,1;0,1", "44/9", 1e-6),
         ("(x1-0.1)^-0.25*(x1+x2) on 0.1,1.1;0,1", "4/7+0.8", 1e-6),
         ("dgamma(x1,3)*dnorm(x2,0,1/sqrt(x1)) on 0,50;-400,400", "1", 1e-6),
-        ("x1+x2<1 on 0,1;0,1", "1/2", 3e-5),
+        ("x1+x2<1 on 0,1;0,1", "1/2", 1e-6),
+        ("x1^2*(x1^2+4*x2^2<=1) on -2,2;-1,1", "pi/8", 3e-5),
+        ("(x1<x2)*(x2<x3) on 0,1;0,1;0,1", "1/6", 1e-3),
         ("x1*exp(-x1-x2*(1+x1))*(1+x1) on 0,inf;0,inf", "1", 1e-6),
         ("x1+x2*x3 on 0.1,0.7;0,pi;0,1", "0.24*pi+0.15*pi^2", 1e-5),
         ("(x1-2)*(x2-2) on 0,1;0,1", "9/4", 1e-6),
@@ -122,19 +124,8 @@ fn every_radial_kernel_has_mass_one() {
         assert!(mixture_norm(&concentric, &kernel, three, 1e-8).unwrap().shortfall.is_none());
         // Away from the target, the L¹ error is the sum of the masses, which cubature must find.
         let apart = mixture(named.name(), 2, &[&[1.0, 1e5, 0.0, 0.5, 2.0]]);
-        let error = error(
-            &apart,
-            &target(NORMAL),
-            if named == NamedKernel::Uniform { "inf" } else { "1" },
-            Engine::Fast,
-        )
-        .unwrap();
-        assert_encloses(
-            error.enclosure,
-            if named == NamedKernel::Uniform { value("1/pi") } else { near(2.0, 1e-9) },
-            1e-3,
-            named.name(),
-        );
+        let error = error(&apart, &target(NORMAL), "1", Engine::Fast).unwrap();
+        assert_encloses(error.enclosure, near(2.0, 1e-9), 1e-3, named.name());
     }
 }
 
@@ -222,6 +213,20 @@ fn singular_targets_have_their_known_norms() {
     let apart = mixture("gaussian", 2, &[&[1.0, -80.0, 0.0, 1.0]]);
     let supremum = error(&apart, &target("dlnorm(x1)*dexp(x2)"), "inf", Engine::Fast).unwrap();
     assert_encloses(supremum.enclosure, value("exp(1/2)/sqrt(2*pi)"), 1e-3, "the supremum");
+}
+
+/// Two unit discs whose centres are 1 apart share an area of 2π/3 − √3/2.
+#[test]
+fn jumps_along_curves_reach_a_narrow_width() {
+    let disc = mixture("uniform", 2, &[&[1.0, 0.6, 0.8, 1.0]]);
+    let kernel = Density::of_kernel_in(disc.kernel(), 2, Engine::Fast).unwrap();
+    let apart = "(2*pi/3+sqrt(3))";
+    for (p, truth) in
+        [("1", format!("{apart}/pi")), ("3", format!("{apart}^(1/3)/pi")), ("inf", "1/pi".into())]
+    {
+        let error = distance(&disc, &kernel, &density("x1^2+x2^2<1"), p.parse().unwrap(), 1e-5).unwrap();
+        assert_encloses(error.enclosure, value(&truth), 1e-5, p);
+    }
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Measuring one box.
 
+use super::jump::Piece;
 use super::rim::Rim;
 use super::{Cubature, General, Sides};
 use crate::arithmetic::{Interval, Up};
@@ -110,13 +111,13 @@ impl<R: Sums> Cubature<'_, R> {
         let tiles = whole.halves(axis, ((above - below) / (above + below)).magnitude());
         let mut pairs = parts.into_iter().zip(tiles).map(|(part, tile)| {
             let weight = self.weight(&part.sides);
-            self.concluded(part, tile, weight, care)
+            self.concluded(part, tile.into(), weight, care)
         });
         Ok([(); 2].map(|()| pairs.next().expect("there are two halves")))
     }
 
     /// The sum of the terms that matter, and a bound on the norm of those that have a pole here.
-    fn terms_on(&self, cell: &mut Cell<R>, negligible: f64, power: &Power<R>) -> (Tile<R>, Up<R>) {
+    fn terms_on(&self, cell: &mut Cell<R>, negligible: f64, power: &Power<R>) -> (Piece<R>, Up<R>) {
         let (open, mut neglected) = (std::mem::take(&mut cell.open), cell.neglected);
         let mut is_kept = |index: u32, size: Up<R>| {
             let is_negligible = size.get() <= negligible;
@@ -130,12 +131,12 @@ impl<R: Sums> Cubature<'_, R> {
         let term = |index: &u32| &self.terms[*index as usize];
         let (indices, bells): (Vec<u32>, Vec<_>) =
             open.iter().filter_map(|index| Some((*index, term(index).bell.as_ref()?))).unzip();
-        let mut whole =
-            Tile::of_bells(&cell.sides, &bells, negligible, |at, size| is_kept(indices[at], size));
+        let mut whole: Piece<R> =
+            Tile::of_bells(&cell.sides, &bells, negligible, |at, size| is_kept(indices[at], size)).into();
         let mut poles = Up::ZERO;
         for index in open.iter().filter(|index| term(index).bell.is_none()) {
-            match term(index).tile(&cell.sides, negligible, power) {
-                Ok(tile) if is_kept(*index, tile.range.magnitude()) => whole = whole.add(&tile),
+            match term(index).piece(&cell.sides, negligible, power) {
+                Ok(piece) if is_kept(*index, piece.range().magnitude()) => whole = whole.plus(piece),
                 Ok(_) => {}
                 Err(norm) if is_kept(*index, Up::of(f64::INFINITY)) => poles = poles + norm,
                 Err(_) => {}
@@ -151,19 +152,23 @@ impl<R: Sums> Cubature<'_, R> {
         let power = self.power.as_ref().unwrap_or(&one);
         let (mut whole, poles) = self.terms_on(&mut cell, negligible, power);
         if let Some(hole) = self.hole {
-            whole = whole.mul(&hole.complement(&cell.sides));
+            whole = whole.scaled(hole.complement(&cell.sides));
         }
         // What has no bound here is left out of the tile, and only its norm is enclosed.
         let (mut aside, mut rim) = (Interval::around(0.0, poles), None);
         cell.cause = Cause::Unbounded;
         if let Some((general, factor, _)) = &self.formula {
-            let tile = general.tile(&cell.sides).or_else(|fault| {
+            let piece = general.piece(&cell.sides).or_else(|fault| {
                 cell.cause = Cause::Formula(fault);
                 let failure = || Failure { cause: cell.cause, place: describe(&cell.sides) };
-                if fault.is_certain { Err(failure()) } else { Ok(Tile::constant(basis, Interval::ENTIRE)) }
+                if fault.is_certain {
+                    Err(failure())
+                } else {
+                    Ok(Tile::constant(basis, Interval::ENTIRE).into())
+                }
             })?;
-            rim = (!tile.range.is_bounded()).then(|| general.rim(&cell.sides, power)).flatten();
-            cell.formula_range = rim.map_or(tile.range, |rim| rim.range);
+            rim = (!piece.range().is_bounded()).then(|| general.rim(&cell.sides, power)).flatten();
+            cell.formula_range = rim.map_or(piece.range(), |rim| rim.range);
             match rim {
                 Some(Rim { range, norm, .. }) if !range.is_bounded() => {
                     let is_signed = self.power.is_some() || range.lo() >= 0.0;
@@ -173,9 +178,9 @@ impl<R: Sums> Cubature<'_, R> {
                     // A supremum does not shrink with the strip, so the other axes get their turns.
                     let is_others_turn = power.finite.is_none() && cell.depth % 2 == 1;
                     let lean = if is_others_turn { lengths(&cell.sides) } else { lean };
-                    whole = whole.add(&Tile::flat(basis, range * *factor, lean));
+                    whole = whole.plus(Tile::flat(basis, range * *factor, lean).into());
                 }
-                None => whole = whole.add(&tile.scaled(*factor)),
+                None => whole = whole.plus(piece.scaled(*factor)),
             }
         }
         let mut cell = self.concluded(cell, whole, weight, care);
@@ -199,13 +204,14 @@ impl<R: Sums> Cubature<'_, R> {
         general.edge_in(sides)
     }
 
-    /// Gives a cell its value and its cut, from the tile of the function there.
-    fn concluded(&self, mut cell: Cell<R>, whole: Tile<R>, weight: Interval<R>, care: Care) -> Cell<R> {
+    /// Gives a cell its value and its cut, from the function there.
+    fn concluded(&self, mut cell: Cell<R>, piece: Piece<R>, weight: Interval<R>, care: Care) -> Cell<R> {
+        let (across_jump, whole) = (piece.across_jump(self.power.as_ref()), piece.tile());
         let mean =
             self.power.as_ref().map_or_else(|| whole.mean(), |power| whole.norm(power, care.precision));
         let (gap, Blur { total, blame }) = (mean.hi() - mean.lo(), whole.blur);
         let blur = total.get() + 2.5e-13 * whole.size().get();
-        cell.value = mean * weight;
+        cell.value = across_jump.map_or(mean, |across| across.meet(mean)) * weight;
         cell.cut = match gap <= 4.0 * blur {
             true if whole.blur.is_noise() && gap.is_finite() => None,
             true => cell.middle(blame),

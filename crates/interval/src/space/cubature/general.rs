@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use mixcert_model::{Formula, Function, Op};
 
 use super::cell::lengths;
+use super::jump::{Comparisons, Piece};
 use super::rim::Split;
 use super::{Sides, cut};
 use crate::arithmetic::Interval;
@@ -13,7 +14,7 @@ use crate::exact::Known;
 use crate::measure::Shape;
 use crate::program::{Constants, Fault, Program};
 use crate::space::recognise;
-use crate::space::tile::{Basis, Sums, Tile, Tiles};
+use crate::space::tile::{Basis, Sums, Tile};
 use crate::taylor::{Model, Scaled, ScaledModels};
 
 /// How many more boxes than it started with a proof of the sign may examine.
@@ -23,6 +24,7 @@ pub struct General<R> {
     pub program: Program<R>,
     /// The same function with fewer exponentials, if there is one. Faults are looked for in the original.
     merged: Option<Program<R>>,
+    comparisons: Comparisons<R>,
     /// One range for each axis. The formula counts as zero outside.
     pub support: Vec<Support<R>>,
     /// For each axis, the places where boxes are cut first, because the formula may break there.
@@ -44,7 +46,15 @@ impl<R: Sums> General<R> {
         };
         let merged = recognise::merged(&program.formula).map(Program::in_space);
         let merged = merged.filter(|merged| exponentials(merged) < exponentials(&program));
-        Self { program, merged, edges, support, majorant: None, split: None }
+        Self {
+            comparisons: Comparisons::of(&program),
+            program,
+            merged,
+            edges,
+            support,
+            majorant: None,
+            split: None,
+        }
     }
 
     /// A formula that may be singular at some points, and along some lines parallel to the axes.
@@ -101,7 +111,8 @@ impl<R: Sums> General<R> {
         let (basis, budget) = (Basis::of(self.support.len()), boxes.len() + EXTRA_BOXES);
         for turn in 0..budget {
             let Some(sides) = boxes.pop_front() else { break };
-            let tile = self.tile(&sides).unwrap_or_else(|_| Tile::constant(basis, Interval::ENTIRE));
+            let tile =
+                self.piece(&sides).map_or_else(|_| Tile::constant(basis, Interval::ENTIRE), Piece::tile);
             if tile.range.hi() < 0.0 {
                 return Err(sides);
             } else if tile.range.lo() < 0.0 {
@@ -149,35 +160,33 @@ impl<R: Sums> General<R> {
     }
 
     /// The function that is 0 on the support and 1 elsewhere.
-    pub(super) fn complement(&self, sides: &[[f64; 2]]) -> Tile<R> {
-        let range = Interval::of([self.misses(sides).into(), (!self.holds(sides)).into()]);
-        Tile::constant(Basis::of(sides.len()), range)
+    pub(super) fn complement(&self, sides: &[[f64; 2]]) -> Interval<R> {
+        Interval::of([self.misses(sides).into(), (!self.holds(sides)).into()])
     }
 
     /// The function on a box, but for a set of measure zero.
-    pub(super) fn tile(&self, sides: &[[f64; 2]]) -> Result<Tile<R>, Fault> {
+    pub(super) fn piece(&self, sides: &[[f64; 2]]) -> Result<Piece<R>, Fault> {
         let basis = Basis::of(sides.len());
         if self.misses(sides) {
-            return Ok(Tile::constant(basis, Interval::ZERO));
+            return Ok(Tile::constant(basis, Interval::ZERO).into());
         }
         let clipped = self.clipped(sides);
         let coordinate = |axis: usize| Tile::coordinate(basis, axis, clipped[axis]);
-        let run =
-            |program: &Program<R>| program.run_in_space(&Tiles(basis), coordinate).map(|tile| tile.value);
-        let mut tile =
+        let run = |program: &Program<R>| self.comparisons.run(program, basis, coordinate);
+        let mut piece =
             self.merged.as_ref().and_then(|merged| run(merged).ok()).map_or_else(|| run(&self.program), Ok);
-        if self.program.can_overflow() && !tile.as_ref().is_ok_and(|tile| tile.range.is_bounded()) {
+        if self.program.can_overflow() && !piece.as_ref().is_ok_and(|piece| piece.range().is_bounded()) {
             let coordinate = |axis: usize| Scaled::plain(Model::coarse(Interval::of(clipped[axis])));
             let range =
                 self.program.run_in_space(&ScaledModels, coordinate).map(|own| own.value.model().range);
             if let Some(range) = range.ok().filter(|range| range.is_bounded()) {
-                tile = Ok(Tile::flat(basis, range, lengths(sides)));
+                piece = Ok(Tile::flat(basis, range, lengths(sides)).into());
             }
         }
         if self.holds(sides) {
-            return tile;
+            return piece;
         }
-        let tile = tile.map_err(|fault| Fault { is_certain: false, ..fault })?;
-        Ok(Tile::flat(basis, tile.range.hull(Interval::ZERO), tile.lean()))
+        let tile = piece.map_err(|fault| Fault { is_certain: false, ..fault })?.tile();
+        Ok(Tile::flat(basis, tile.range.hull(Interval::ZERO), tile.lean()).into())
     }
 }

@@ -2,6 +2,7 @@
 
 mod cell;
 mod general;
+mod jump;
 mod outside;
 mod placed;
 mod rays;
@@ -9,6 +10,7 @@ mod rim;
 
 pub use cell::{describe, relative_width};
 pub use general::General;
+pub use jump::Comparisons;
 pub use outside::Tails;
 pub use placed::Placed;
 

@@ -1,11 +1,12 @@
 //! One term on a box, and outside it.
 
+use super::jump::Piece;
 use crate::arithmetic::{Interval, Up};
 use crate::measure::Shape;
 use crate::space::gaussian::normal_height;
 use crate::space::radial::Radial;
 use crate::space::term::Term;
-use crate::space::tile::{Basis, Bell, Sums, Tile, Tiles};
+use crate::space::tile::{Basis, Bell, Sums, Tile};
 use crate::taylor::Power;
 
 /// A term with its kernel.
@@ -57,24 +58,24 @@ impl<'a, R: Sums> Placed<'a, R> {
     }
 
     /// The term on a box, to about `tolerance`. Where it has no bound, a bound on its norm.
-    pub(super) fn tile(
+    pub(super) fn piece(
         &self,
         sides: &[[f64; 2]],
         tolerance: f64,
         power: &Power<R>,
-    ) -> Result<Tile<R>, Up<R>> {
+    ) -> Result<Piece<R>, Up<R>> {
         let (basis, least) = (Basis::of(sides.len()), self.term.least_square(sides));
         if self.radial.is_gaussian {
             let values = self.height * Interval::up_to(Interval::<R>::point(-least).half().exp().magnitude());
             if values.magnitude().get() <= tolerance {
-                return Ok(Tile::constant(basis, values));
+                return Ok(Tile::constant(basis, values).into());
             }
             let exponent = self.term.square(basis, sides, least).scaled(Interval::point(-0.5));
-            return Ok(exponent.exp(tolerance / values.magnitude().get()).scaled(self.height));
+            return Ok(exponent.exp(tolerance / values.magnitude().get()).scaled(self.height).into());
         }
         let square = self.term.square(basis, sides, least);
-        match self.radial.of_square.run_in_space(&Tiles(basis), |_| square.clone()) {
-            Ok(tile) if tile.value.range.is_bounded() => Ok(tile.value.scaled(self.height)),
+        match self.radial.comparisons.run(&self.radial.of_square, basis, |_| square.clone()) {
+            Ok(piece) if piece.range().is_bounded() => Ok(piece.scaled(self.height)),
             _ => {
                 let distances = square.range.max(Interval::ZERO).abs_pow(Interval::point(0.5));
                 Err(self.shape.norm_at_pole(distances, power) * self.norm_factor(power))

@@ -15,25 +15,30 @@ struct Orthogonal<R> {
     squares: [Interval<R>; 2],
 }
 
-/// The L^p norm of `constant + Σ slopes·τ`, by differences of a repeated integral of |y|^p.
-fn linear_norm<R: Sums>(constant: f64, slopes: &[f64], p: Interval<R>, inverse: Interval<R>) -> Interval<R> {
+/// The slopes that matter, and the size of the others.
+fn steep<R: Sums>(slopes: &[f64]) -> (Vec<f64>, Up<R>) {
     let total: f64 = slopes.iter().map(|slope| slope.abs()).sum();
-    let (mut corners, mut divisor, mut slight) =
-        (vec![(Interval::ONE, Interval::point(constant))], Interval::ONE, Up::ZERO);
-    for slope in slopes {
-        if slope.abs() <= LEAST_SLOPE * total {
-            slight = slight + Up::of(*slope);
-            continue;
-        }
-        let (slope, order) = (Interval::point(*slope), Interval::point((corners.len().ilog2() + 1).into()));
-        divisor = divisor * (slope + slope) * (p + order);
+    let (steep, slight): (Vec<f64>, Vec<f64>) =
+        slopes.iter().partition(|slope| slope.abs() > LEAST_SLOPE * total);
+    (steep, R::size(&slight))
+}
+
+/// The mean of F(constant + Σ slopes·τ), for a nonnegative F with F(ty) = t^p·F(y) when t > 0.
+fn linear_mean<R: Sums>(
+    constant: Interval<R>,
+    slopes: &[f64],
+    p: Interval<R>,
+    function: impl Fn(Interval<R>) -> Interval<R>,
+) -> Interval<R> {
+    let (mut corners, mut divisor) = (vec![(Interval::ONE, constant)], Interval::ONE);
+    for (order, slope) in (1..).zip(slopes.iter().map(|slope| Interval::point(*slope))) {
+        divisor = divisor * (slope + slope) * (p + Interval::point(order.into()));
         corners = corners.iter().flat_map(|(sign, y)| [(*sign, *y + slope), (-*sign, *y - slope)]).collect();
     }
     let primitive = |(sign, y): &(Interval<R>, Interval<R>)| {
-        (0..corners.len().ilog2()).fold(*sign * y.abs_pow(p), |product, _| product * *y)
+        slopes.iter().fold(*sign * function(*y), |product, _| product * *y)
     };
-    let mean = corners.iter().map(primitive).sum::<Interval<R>>() / divisor;
-    mean.max(Interval::ZERO).abs_pow(inverse).widened(slight)
+    (corners.iter().map(primitive).sum::<Interval<R>>() / divisor).max(Interval::ZERO)
 }
 
 impl<R: Sums> Tile<R> {
@@ -53,6 +58,21 @@ impl<R: Sums> Tile<R> {
         Self::total(shares, self.coefficients.len() + 1, self.size())
             .widened(self.blur.total)
             .meet(self.range)
+    }
+
+    /// The share of the box on which the function is positive, and that on which it is not negative, both lie
+    /// in this. `None` unless it may have both signs, and a slope is known.
+    pub fn positive_share(&self) -> Option<Interval<R>> {
+        if self.is_flat() || self.range.lo() >= 0.0 || self.range.hi() <= 0.0 {
+            return None;
+        }
+        let (slopes, slight) = steep(&self.coefficients[self.basis.block(1)]);
+        let constants =
+            Interval::around(self.coefficients[0], sum(&self.sizes[2..]) + slight + self.blur.total);
+        let step = |y: Interval<R>| Interval::of([(y.lo() > 0.0).into(), (y.hi() >= 0.0).into()]);
+        let shares =
+            constants.ends().map(|end| linear_mean(Interval::point(end), &slopes, Interval::ZERO, step));
+        Some(shares[0].hull(shares[1]).meet(Interval::UNIT))
     }
 
     fn orthogonal(&self) -> Orthogonal<R> {
@@ -112,7 +132,10 @@ impl<R: Sums> Tile<R> {
         }
         if constant.abs() < 3.0 * tilt.hi() {
             let rest = if p.hi() <= 2.0 { root(squares[0]).magnitude() } else { curved };
-            norm = norm.meet(linear_norm(constant, slopes, p, power.inverse).widened(rest + blur));
+            let (slopes, slight) = steep(slopes);
+            let linear =
+                linear_mean(Interval::point(constant), &slopes, p, |y| y.abs_pow(p)).abs_pow(power.inverse);
+            norm = norm.meet(linear.widened(rest + slight + blur));
         }
         // A small whole power is a product, which needs no margin from zero.
         let whole = (3..=8).find(|whole| p == Interval::point((*whole).into()));

@@ -36,6 +36,9 @@ impl<R: Sums> Tile<R> {
     }
 
     pub fn scaled(&self, factor: Interval<R>) -> Self {
+        if self.range.is_zero() || factor == Interval::ONE {
+            return self.clone();
+        }
         let scale = factor.midpoint();
         let running = self.coefficients.iter().map(|value| R::times(R::start(scale), R::start(*value)));
         let (coefficients, error) = R::finish(running, scale.abs() * self.size().get());
