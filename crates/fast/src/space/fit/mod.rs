@@ -185,7 +185,14 @@ fn standardised(target: &Field, form: Form) -> Result<Source, SearchError> {
     if source.units.product().is_normal() { Ok(source) } else { Err(SearchError::Unresolved) }
 }
 
-fn solve(source: &Source, bell: &Bell, layout: Layout, p: f64, m: usize, progress: &dyn Fn(usize)) -> State {
+fn solve(
+    source: &Source,
+    bell: &Bell,
+    layout: Layout,
+    p: f64,
+    m: usize,
+    progress: &(dyn Fn(usize) + Sync),
+) -> State {
     // High powers see too little of the error to place parts, so they only refine.
     let mut problem = Problem::new(source, bell, layout.clone(), p.min(4.0));
     let mut search = Search::new(&problem);
@@ -196,7 +203,7 @@ fn solve(source: &Source, bell: &Bell, layout: Layout, p: f64, m: usize, progres
         parts = Search::new(&problem).settle(parts, 12).parts;
     }
     if problem.is_sampled() {
-        problem.draws = Sites::new(source, source.draws(4 * problem.draws.heights.len()));
+        problem.draws = Sites::new(source, source.draws(4 * problem.draws.heights.len())).into();
         return descend(&problem, parts, 15, 3e-3);
     }
     descend(&problem, parts, if layout.is_concentric { 1000 } else { 60 }, 1e-5)

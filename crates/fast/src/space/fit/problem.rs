@@ -1,9 +1,11 @@
 //! What one fit minimises, and how that is measured.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use mixcert_model::checkpoint;
 use nalgebra::{DMatrix, DVector};
+use rayon::prelude::*;
 
 use super::exact::Exact;
 use super::gaussians;
@@ -40,21 +42,22 @@ impl Sites {
     }
 }
 
+#[derive(Clone)]
 pub(super) struct Problem<'a> {
     pub source: &'a Source,
     pub bell: &'a Bell,
     pub layout: Layout,
     pub p: f64,
     /// Evenly spread draws of the target.
-    pub draws: Sites,
-    pub landmarks: Vec<Part>,
+    pub draws: Arc<Sites>,
+    pub landmarks: Arc<[Part]>,
     /// The landmarks' locations.
-    pub marked: Sites,
+    pub marked: Arc<Sites>,
     /// A loss below which only rounding is left.
     pub floor: f64,
-    exact: Option<Exact>,
+    exact: Option<Arc<Exact>>,
     /// Counted operations, each worth about a nanosecond. A clock would make the result vary.
-    work: AtomicUsize,
+    work: Arc<AtomicUsize>,
 }
 
 impl<'a> Problem<'a> {
@@ -81,7 +84,34 @@ impl<'a> Problem<'a> {
         let floor = exact.as_ref().map_or(1e-15 * typical, |exact| 1e-14 * exact.square);
         let landmarks = landmarks(source, bell, layout.form);
         let marked = Sites::new(source, landmarks.iter().flat_map(|part| &part.location).copied().collect());
-        Self { source, bell, layout, p, draws, landmarks, marked, floor, exact, work: AtomicUsize::new(0) }
+        let (draws, landmarks, marked) = (draws.into(), landmarks.into(), marked.into());
+        Self {
+            source,
+            bell,
+            layout,
+            p,
+            draws,
+            landmarks,
+            marked,
+            floor,
+            exact: exact.map(Arc::new),
+            work: Arc::default(),
+        }
+    }
+
+    /// Runs a job on several inputs side by side. Each counts its own work, so none depends on another's pace.
+    pub fn side_by_side<T: Send, U: Send>(
+        &self,
+        inputs: Vec<T>,
+        job: impl Fn(&Self, T) -> U + Sync,
+    ) -> Vec<U> {
+        let run = |input| {
+            let own = Self { work: Arc::default(), ..self.clone() };
+            let output = job(&own, input);
+            self.spend(own.spent() as usize);
+            output
+        };
+        inputs.into_par_iter().map(run).collect()
     }
 
     pub fn spend(&self, work: usize) {

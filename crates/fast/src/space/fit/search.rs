@@ -30,6 +30,17 @@ impl<'a> Search<'a> {
         }
     }
 
+    /// Runs a job on several inputs side by side, each with a search of its own.
+    fn branches<T: Send, U: Send>(
+        &mut self,
+        inputs: Vec<T>,
+        job: impl Fn(&mut Search, T) -> U + Sync,
+    ) -> Vec<U> {
+        let seeded = inputs.into_iter().map(|input| (Random::from_rng(&mut self.random), input)).collect();
+        self.problem
+            .side_by_side(seeded, |problem, (random, input)| job(&mut Search { problem, random }, input))
+    }
+
     /// The ratio of two losses. A mixture's own nodes flatter it, and miss the light peaks that it misses.
     fn ratio(&self, trial: &State, best: &State) -> f64 {
         if !self.problem.is_sampled() {
@@ -46,7 +57,7 @@ impl<'a> Search<'a> {
     fn is_exact(&self, state: &State) -> bool {
         // The nodes may miss a light peak that the parts miss too.
         let meets_the_landmarks = || {
-            let Sites { rows, heights } = &self.problem.marked;
+            let Sites { rows, heights } = &*self.problem.marked;
             let allowance = 1e-4 * heights.iter().copied().fold(0.0, f64::max);
             let values = density(self.problem.bell, &state.parts, rows);
             values.iter().zip(heights).all(|(value, height)| (value - height).abs() <= allowance)
@@ -55,14 +66,17 @@ impl<'a> Search<'a> {
     }
 
     /// Adds parts until there are m, or until they no longer help.
-    fn grow(&mut self, mut state: State, m: usize, progress: &dyn Fn(usize)) -> State {
+    fn grow(&mut self, mut state: State, m: usize, progress: &(dyn Fn(usize) + Sync)) -> State {
         let (problem, mut failures) = (self.problem, 0);
         while state.parts.len() < m && !self.is_exact(&state) && failures < 3 {
             let size = state.parts.len();
             let count = (size / if problem.layout.is_concentric { 6 } else { 2 }).clamp(1, m - size);
-            let guesses = [inserted, split].map(|grow| grow(problem, &state.parts, count, &mut self.random));
-            let [first, second] = guesses.map(|parts| self.settle(parts, 5));
-            let grown = self.better(first, second);
+            let rivals = self.branches(vec![inserted, split], |search, grow| {
+                let guess = grow(search.problem, &state.parts, count, &mut search.random);
+                search.settle(guess, 5)
+            });
+            let grown =
+                rivals.into_iter().reduce(|first, second| self.better(first, second)).expect("there are two");
             if grown.loss < state.loss || problem.is_sampled() {
                 state = grown;
                 progress(state.parts.len());
@@ -74,11 +88,11 @@ impl<'a> Search<'a> {
     }
 
     /// The best of the starts, with up to m parts.
-    pub fn start(&mut self, m: usize, progress: &dyn Fn(usize)) -> State {
+    pub fn start(&mut self, m: usize, progress: &(dyn Fn(usize) + Sync)) -> State {
         let problem = self.problem;
         let mut guesses = Vec::new();
         if matches!(problem.source.kind, Kind::Mixture(_)) && problem.landmarks.len() <= 4 * m {
-            let mut own = problem.landmarks.clone();
+            let mut own = problem.landmarks.to_vec();
             own.sort_by(|a, b| b.weight.total_cmp(&a.weight));
             own.truncate(m);
             guesses.push(normalised(own));
@@ -98,24 +112,34 @@ impl<'a> Search<'a> {
         best
     }
 
-    /// Exchanges parts until that has failed several times in a row, or the work is spent.
+    /// The optimum after one part is exchanged for another. More `failures` make bolder choices.
+    fn exchanged(&mut self, parts: &[Part], failures: usize) -> State {
+        let (problem, size) = (self.problem, parts.len());
+        let grow = if self.random.random() { inserted } else { split };
+        let parts = if size > 1 && self.random.random() {
+            let rank = self.random.random_range(0..=failures.min(size / 2));
+            let fewer = self.settle(reduced(problem, parts, rank), 2);
+            grow(problem, &fewer.parts, 1, &mut self.random)
+        } else {
+            let more = grow(problem, parts, 1, &mut self.random);
+            reduced(problem, &self.settle(more, 4).parts, usize::from(failures % 3 == 2))
+        };
+        self.settle(parts, 12)
+    }
+
+    /// Tries two exchanges at a time, until that has failed several times in a row, or the work is spent.
     pub fn exchange(&mut self, mut best: State) -> State {
-        let (problem, size) = (self.problem, best.parts.len());
-        let patience = if problem.layout.is_concentric { 4 } else { 6 + size };
+        let problem = self.problem;
+        let patience = if problem.layout.is_concentric { 4 } else { 6 + best.parts.len() };
         let (limit, mut failures) = (problem.spent() + EXCHANGE_WORK, 0);
         while failures < patience && problem.spent() < limit && !self.is_exact(&best) {
-            let grow = if self.random.random() { inserted } else { split };
-            let parts = if size > 1 && self.random.random() {
-                let rank = self.random.random_range(0..=failures.min(size / 2));
-                let fewer = self.settle(reduced(problem, &best.parts, rank), 2);
-                grow(problem, &fewer.parts, 1, &mut self.random)
-            } else {
-                let more = grow(problem, &best.parts, 1, &mut self.random);
-                reduced(problem, &self.settle(more, 4).parts, usize::from(failures % 3 == 2))
-            };
-            let trial = self.settle(parts, 12);
-            let ratio = self.ratio(&trial, &best);
-            failures = if ratio < 0.98 { 0 } else { failures + 1 };
+            let trials = self.branches(vec![failures, failures + 1], |search, failures| {
+                let trial = search.exchanged(&best.parts, failures);
+                (search.ratio(&trial, &best), trial)
+            });
+            let (ratio, trial) =
+                trials.into_iter().min_by(|a, b| a.0.total_cmp(&b.0)).expect("there are two");
+            failures = if ratio < 0.98 { 0 } else { failures + 2 };
             if ratio < 1.0 {
                 best = trial;
             }
