@@ -143,11 +143,9 @@ fn bells_hold(Crowd(crowd): Crowd, Sides(sides): Sides, is_rough: bool) {
             .collect();
         // The rows of the whitening's inverse, whose lengths are the extents.
         let mut rows: Vec<Vec<Interval<Fast>>> = Vec::new();
-        for i in 0..d {
+        for (i, column) in whitening.iter().enumerate() {
             let known = |j: usize| (0..i).map(|k| whitening[k][i] * rows[k][j]).sum();
-            rows.push(
-                (0..d).map(|j| (Interval::point((i == j).into()) - known(j)) / whitening[i][i]).collect(),
-            );
+            rows.push((0..d).map(|j| (Interval::point((i == j).into()) - known(j)) / column[i]).collect());
         }
         let extent =
             |row: &Vec<Interval<Fast>>| row.iter().map(|entry| entry.square()).sum::<Interval<Fast>>().sqrt();

@@ -55,8 +55,11 @@ impl<R: Sums> Space<R> {
             (Body::General, _) => {
                 let general = self.general().expect("a general target has a formula");
                 let cells = first_mass(general).map_or(Vec::new(), |mass| mass.cells);
-                let cells =
-                    cells.into_iter().filter(|cell| !cell.value.is_zero()).map(|cell| cell.sides).collect();
+                let cells = cells
+                    .into_iter()
+                    .filter(|cell| !cell.value.is_zero())
+                    .map(|cell| cell.sides.to_vec())
+                    .collect();
                 Field::Cells {
                     formula: general.program.formula.clone(),
                     factor: self.mass.midpoint().recip(),

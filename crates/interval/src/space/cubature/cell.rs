@@ -94,15 +94,11 @@ impl<R: Sums> Cubature<'_, R> {
         self.power.as_ref().map_or(volume, |power| volume.abs_pow(power.inverse))
     }
 
-    pub(super) fn halves(&self, cell: &Cell<R>, care: Care) -> Result<[Cell<R>; 2], Failure> {
+    pub(super) fn halves(&self, cell: Cell<R>, care: Care) -> Result<[Cell<R>; 2], Failure> {
         let (axis, place) = cell.cut.expect("only cells that can be cut are chosen");
-        let parts = super::cut(&cell.sides, axis, place).map(|sides| Cell {
-            sides,
-            depth: cell.depth + 1,
-            open: cell.open.clone(),
-            legacy: None,
-            ..*cell
-        });
+        let ([below, above], depth) = (super::cut(&cell.sides, axis, place), cell.depth + 1);
+        let first = Cell { sides: below, depth, open: cell.open.clone(), legacy: None, ..cell };
+        let parts = [first, Cell { sides: above, depth, legacy: None, ..cell }];
         let Some(whole) = &cell.legacy else {
             let [first, second] = parts.map(|part| self.measured(part, care));
             return Ok([first?, second?]);

@@ -15,9 +15,10 @@ pub use outside::Tails;
 pub use placed::Placed;
 
 use mixcert_model::checkpoint;
+use smallvec::SmallVec;
 
 use self::cell::{Care, Cell};
-use super::tile::Sums;
+use super::tile::{MAX_AXES, Sums};
 use crate::arithmetic::{Interval, Up};
 use crate::envelope::FIRST_OCTAVE;
 use crate::measure::{Cause, Failure, Goal, Survey, map};
@@ -31,12 +32,12 @@ const LAST_LEVEL: i32 = 72;
 const MOST_UNBOUNDED: usize = 3000;
 
 /// A box, as `[lo, hi]` for each axis.
-pub type Sides = Vec<[f64; 2]>;
+pub type Sides = SmallVec<[[f64; 2]; MAX_AXES]>;
 
 /// The two parts of a box on either side of a place along an axis.
 fn cut(sides: &[[f64; 2]], axis: usize, place: f64) -> [Sides; 2] {
     [1, 0].map(|end| {
-        let mut part = sides.to_vec();
+        let mut part = Sides::from(sides);
         part[axis][end] = place;
         part
     })
@@ -62,7 +63,7 @@ pub struct Cubed<R> {
 
 impl<R: Sums> Cubature<'_, R> {
     /// A box that holds the bulk of everything, and grows with the level.
-    fn bulk(&self, level: i32) -> Vec<[f64; 2]> {
+    fn bulk(&self, level: i32) -> Sides {
         let side = |axis: usize| {
             let of_term = |placed: &Placed<R>| placed.side(axis, level);
             let of_formula =
@@ -95,7 +96,7 @@ impl<R: Sums> Cubature<'_, R> {
         let slabs = (0..self.dimension).flat_map(|axis| {
             [slab(axis, [outer[axis][0], inner[axis][0]]), slab(axis, [inner[axis][1], outer[axis][1]])]
         });
-        slabs.flatten().map(|sides| Cell::new(sides, self.terms.len())).collect()
+        slabs.flatten().map(|sides| Cell::new(sides.into(), self.terms.len())).collect()
     }
 
     /// The work of measuring a cell or one of its halves.
@@ -126,11 +127,11 @@ impl<R: Sums> Cubature<'_, R> {
             for cell in fresh.drain(..) {
                 cells.push(self.measured(cell, care)?);
             }
-            let halves = |cell: &Cell<R>| {
+            let halves = |cell: Cell<R>| {
                 checkpoint();
                 self.halves(cell, care)
             };
-            cells.extend(map(&parents, work, halves)?.into_iter().flatten());
+            cells.extend(map(parents, work, halves)?.into_iter().flatten());
             budget = budget.and_then(|budget| budget.checked_sub(work + cells.len() as u64 / 16));
             if budget < Some(WORK - WORK / 100) {
                 goal.relative = slow_width;
@@ -160,7 +161,7 @@ impl<R: Sums> Cubature<'_, R> {
             if chosen.pop_if(|last| *last == cells.len()).is_some() {
                 level = (level + level / 2).min(LAST_LEVEL);
                 let hull = |(a, b): ([f64; 2], &[f64; 2])| [a[0].min(b[0]), a[1].max(b[1])];
-                let grown: Vec<_> = self.bulk(level).into_iter().zip(&sides).map(hull).collect();
+                let grown: Sides = self.bulk(level).into_iter().zip(&sides).map(hull).collect();
                 fresh = self.shell(&sides, &grown);
                 (outside, sides) = (self.outside(&grown, level), grown);
             }

@@ -32,7 +32,7 @@ pub(super) fn along<R: Sums>(
     let (mut range, mut norms) = (None::<Interval<R>>, Vec::new());
     for (face, side) in faces.filter(|(axis, side)| starts[*axis].pace != 0 && *side != 0.0) {
         let whole = axes.clone().map(|axis| if axis == face { [side; 2] } else { starts[axis].across });
-        let mut pending = vec![(whole.collect::<Vec<_>>(), 0)];
+        let mut pending = vec![(whole.collect::<super::Sides>(), 0)];
         while let Some((piece, halvings)) = pending.pop() {
             let coordinate = |axis: usize| {
                 Series::line(

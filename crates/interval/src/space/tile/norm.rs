@@ -1,6 +1,8 @@
 //! The mean and the norms of a tile, for the uniform probability on its box.
 
-use super::{Sums, Tile, mapped, sum};
+use smallvec::{SmallVec, smallvec};
+
+use super::{MAX_AXES, Sums, Tile, mapped, sum};
 use crate::arithmetic::{Interval, Up};
 use crate::taylor::Power;
 
@@ -15,11 +17,13 @@ struct Orthogonal<R> {
     squares: [Interval<R>; 2],
 }
 
+type Slopes = SmallVec<[f64; MAX_AXES]>;
+
 /// The slopes that matter, and the size of the others.
-fn steep<R: Sums>(slopes: &[f64]) -> (Vec<f64>, Up<R>) {
+fn steep<R: Sums>(slopes: &[f64]) -> (Slopes, Up<R>) {
     let total: f64 = slopes.iter().map(|slope| slope.abs()).sum();
-    let (steep, slight): (Vec<f64>, Vec<f64>) =
-        slopes.iter().partition(|slope| slope.abs() > LEAST_SLOPE * total);
+    let (steep, slight): (Slopes, Slopes) =
+        slopes.iter().copied().partition(|slope| slope.abs() > LEAST_SLOPE * total);
     (steep, R::size(&slight))
 }
 
@@ -30,7 +34,8 @@ fn linear_mean<R: Sums>(
     p: Interval<R>,
     function: impl Fn(Interval<R>) -> Interval<R>,
 ) -> Interval<R> {
-    let (mut corners, mut divisor) = (vec![(Interval::ONE, constant)], Interval::ONE);
+    let mut corners: SmallVec<[_; 1 << MAX_AXES]> = smallvec![(Interval::ONE, constant)];
+    let mut divisor = Interval::ONE;
     for (order, slope) in (1..).zip(slopes.iter().map(|slope| Interval::point(*slope))) {
         divisor = divisor * (slope + slope) * (p + Interval::point(order.into()));
         corners = corners.iter().flat_map(|(sign, y)| [(*sign, *y + slope), (-*sign, *y - slope)]).collect();
@@ -45,8 +50,9 @@ impl<R: Sums> Tile<R> {
     /// The sum of some terms, each of which passes so many roundings, and whose sizes add up to `size`.
     fn total(terms: impl Iterator<Item = R::Running>, roundings: usize, size: Up<R>) -> Interval<R> {
         let total = terms.fold(R::start(0.0), |sum, term| R::fused(sum, term, R::start(1.0)));
-        let (total, error) = R::finish([total].into_iter(), roundings as f64 * size.get());
-        Interval::around(total[0], error)
+        let mut rounded = SmallVec::<[f64; 1]>::new();
+        let error = R::append([total].into_iter(), roundings as f64 * size.get(), &mut rounded);
+        Interval::around(rounded[0], error)
     }
 
     pub fn mean(&self) -> Interval<R> {

@@ -15,7 +15,11 @@ pub trait Sums: Rounding {
     fn divided(a: Self::Running, divisor: f64) -> Self::Running;
     /// Appends doubles, and bounds the sum of their errors. `roundings` bounds the sum, over the exact
     /// expansion's terms, of each term's size times the number of roundings that it passes through.
-    fn append(values: impl Iterator<Item = Self::Running>, roundings: f64, to: &mut Vec<f64>) -> Up<Self>;
+    fn append(
+        values: impl Iterator<Item = Self::Running>,
+        roundings: f64,
+        to: &mut impl Extend<f64>,
+    ) -> Up<Self>;
     /// A bound on the sum of the absolute values of at most a hundred numbers.
     fn size(values: &[f64]) -> Up<Self>;
 
@@ -51,7 +55,7 @@ impl Sums for Fast {
     }
 
     #[inline]
-    fn append(values: impl Iterator<Item = f64>, roundings: f64, to: &mut Vec<f64>) -> Up<Self> {
+    fn append(values: impl Iterator<Item = f64>, roundings: f64, to: &mut impl Extend<f64>) -> Up<Self> {
         to.extend(values);
         // Twice the unit roundoff leaves room for second-order terms and for rounding the bound.
         Up::of(roundings.mul_add(f64::EPSILON, f64::MIN_POSITIVE))
@@ -87,9 +91,9 @@ impl Sums for Inari {
         a / Interval::point(divisor)
     }
 
-    fn append(values: impl Iterator<Item = Interval<Self>>, _: f64, to: &mut Vec<f64>) -> Up<Self> {
+    fn append(values: impl Iterator<Item = Interval<Self>>, _: f64, to: &mut impl Extend<f64>) -> Up<Self> {
         values.fold(Up::ZERO, |error, value| {
-            to.push(value.midpoint());
+            to.extend([value.midpoint()]);
             error + value.reach_from(value.midpoint())
         })
     }
