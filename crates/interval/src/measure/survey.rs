@@ -123,13 +123,13 @@ impl Survey {
 }
 
 /// Applies a job to each item, on threads if there is work enough. The first failure in order is returned.
-pub fn map<T: Send, U: Send>(
-    items: impl IntoIterator<Item = T> + IntoParallelIterator<Item = T>,
+pub fn map<T: Sync, U: Send>(
+    items: &[T],
     work: u64,
-    job: impl Fn(T) -> Result<U, Failure> + Sync + Send,
+    job: impl Fn(&T) -> Result<U, Failure> + Sync + Send,
 ) -> Result<Vec<U>, Failure> {
     if work < PARALLEL_WORK {
-        return items.into_iter().map(job).collect();
+        return items.iter().map(job).collect();
     }
-    items.into_par_iter().map(job).collect::<Vec<_>>().into_iter().collect()
+    items.par_iter().map(job).collect::<Vec<_>>().into_iter().collect()
 }

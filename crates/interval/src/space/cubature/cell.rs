@@ -1,5 +1,7 @@
 //! Measuring one box.
 
+use smallvec::SmallVec;
+
 use super::jump::Piece;
 use super::rim::Rim;
 use super::{Cubature, General, Sides};
@@ -18,7 +20,7 @@ pub struct Cell<R> {
     /// The axis to cut and the place, unless cutting would gain nothing.
     pub(super) cut: Option<(usize, f64)>,
     /// The terms that still matter here, and a bound on the sum of the others.
-    pub(super) open: Vec<u32>,
+    pub(super) open: SmallVec<[u32; 16]>,
     neglected: Up<R>,
     depth: usize,
     /// The whole function, if it is known well enough to serve the halves too.
@@ -94,11 +96,11 @@ impl<R: Sums> Cubature<'_, R> {
         self.power.as_ref().map_or(volume, |power| volume.abs_pow(power.inverse))
     }
 
-    pub(super) fn halves(&self, cell: Cell<R>, care: Care) -> Result<[Cell<R>; 2], Failure> {
+    pub(super) fn halves(&self, cell: &Cell<R>, care: Care) -> Result<[Cell<R>; 2], Failure> {
         let (axis, place) = cell.cut.expect("only cells that can be cut are chosen");
-        let ([below, above], depth) = (super::cut(&cell.sides, axis, place), cell.depth + 1);
-        let first = Cell { sides: below, depth, open: cell.open.clone(), legacy: None, ..cell };
-        let parts = [first, Cell { sides: above, depth, legacy: None, ..cell }];
+        let part =
+            |sides| Cell { sides, depth: cell.depth + 1, open: cell.open.clone(), legacy: None, ..*cell };
+        let parts = super::cut(&cell.sides, axis, place).map(part);
         let Some(whole) = &cell.legacy else {
             let [first, second] = parts.map(|part| self.measured(part, care));
             return Ok([first?, second?]);

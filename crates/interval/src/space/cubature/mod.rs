@@ -127,11 +127,11 @@ impl<R: Sums> Cubature<'_, R> {
             for cell in fresh.drain(..) {
                 cells.push(self.measured(cell, care)?);
             }
-            let halves = |cell: Cell<R>| {
+            let halves = |cell: &Cell<R>| {
                 checkpoint();
                 self.halves(cell, care)
             };
-            cells.extend(map(parents, work, halves)?.into_iter().flatten());
+            cells.extend(map(&parents, work, halves)?.into_iter().flatten());
             budget = budget.and_then(|budget| budget.checked_sub(work + cells.len() as u64 / 16));
             if budget < Some(WORK - WORK / 100) {
                 goal.relative = slow_width;
