@@ -11,7 +11,7 @@ use std::sync::Arc;
 use mixcert_model::{Builder, Formula};
 
 pub use chart::Chart;
-pub use span::{End, Span};
+pub use span::{End, Span, power_of_two};
 
 use crate::arithmetic::{Interval, Rounding};
 use crate::exact::Known;

@@ -41,7 +41,7 @@ pub(super) fn floor_log2(value: f64) -> i32 {
     (value.abs().to_bits() >> 52) as i32 - 1023
 }
 
-fn power_of_two(octave: i32) -> f64 {
+pub fn power_of_two(octave: i32) -> f64 {
     f64::from_bits(((octave + 1023) as u64) << 52)
 }
 

@@ -64,6 +64,12 @@ fn masses_hold_their_closed_forms() {
 }
 
 #[test]
+fn an_elliptical_mass_holds_for_the_decimals_and_for_their_doubles() {
+    let mass = density("(x1^2-20000000.2*x1+100000002000001.3+x2^2)^-2").mass();
+    assert!(mass.contains(2.43534) && mass.contains(2.42720), "{mass:?}");
+}
+
+#[test]
 fn errors_hold_their_closed_forms_on_both_engines() {
     let shifted: &[&[f64]] = &[&[1.0, 0.6, 0.8, 1.0]];
     let far = "dnorm(x1,1e6,1e-3)*dnorm(x2,x1-1e6,1e-3)";

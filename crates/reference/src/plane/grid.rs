@@ -69,6 +69,7 @@ impl Grid {
     pub fn average(&self, values: &[f64], shifts: &[Shift], combine: impl Fn(f64, f64) -> f64) -> Vec<f64> {
         let mut sums = vec![0.0; values.len()];
         for (step, weight) in shifts {
+            mixcert_model::checkpoint();
             for ((sum, moved), here) in sums.iter_mut().zip(self.shifted(values, *step)).zip(values) {
                 *sum += weight * combine(moved, *here);
             }

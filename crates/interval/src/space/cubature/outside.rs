@@ -3,7 +3,7 @@
 use super::General;
 use super::rays::{Start, along};
 use crate::arithmetic::{Interval, Up};
-use crate::curve::End;
+use crate::curve::{End, power_of_two};
 use crate::density::Normalised;
 use crate::exact::Known;
 use crate::space::tile::{MAX_AXES, Sums};
@@ -73,19 +73,16 @@ impl<R: Sums> General<R> {
 impl<R: Sums> Tails<'_, R> {
     /// The box's extent along an axis.
     pub(super) fn side(&self, general: &General<R>, axis: usize, level: i32) -> [f64; 2] {
-        let power_of_two = |octave: i32| Interval::<R>::point(2f64.powi(octave));
+        let reach = |octave: i32| Interval::<R>::point(power_of_two(octave));
         let [lo, hi] = match self {
             _ if general.is_finite(axis) => return general.bounds(axis)[0],
             Self::Rays(paces) => {
                 let (hub, directions) = general.hub(axis);
-                directions.map(|side| hub.value + Interval::point(side) * power_of_two(level * paces[axis]))
+                directions.map(|side| hub.value + Interval::point(side) * reach(level * paces[axis]))
             }
             Self::Factors(factors, _) => {
                 let anchors = &factors[axis].curve().anchors;
-                [
-                    anchors[0].at.value - power_of_two(level),
-                    anchors[anchors.len() - 1].at.value + power_of_two(level),
-                ]
+                [anchors[0].at.value - reach(level), anchors[anchors.len() - 1].at.value + reach(level)]
             }
         };
         [lo.lo(), hi.hi()]

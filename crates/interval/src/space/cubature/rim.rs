@@ -6,7 +6,7 @@ use super::General;
 use super::cell::{length, lengths, relative_width};
 use super::rays::Start;
 use crate::arithmetic::Interval;
-use crate::curve::{Chart, End};
+use crate::curve::{Chart, End, power_of_two};
 use crate::envelope::{FIRST_OCTAVE, LAST_OCTAVE, Series};
 use crate::exact::Known;
 use crate::measure::Shape;
@@ -63,7 +63,7 @@ impl<R: Sums> Split<R> {
             // The norm is known from below too if the side is exactly an end.
             let is_whole = lo == 0.0 && chart.origin.value.is_point() && norms.is_empty() && {
                 let reach = (side - chart.origin.value) * Interval::point(chart.direction);
-                reach.ends() == [0.0, 0.5f64.powi(end.octave())] && length::<R>(sides[axis]).is_point()
+                reach.ends() == [0.0, power_of_two(-end.octave())] && length::<R>(sides[axis]).is_point()
             };
             norms.push(if is_whole { outer } else { outer.hull(Interval::ZERO) });
             range = Some(range.map_or(values, |range| range.hull(values)));
@@ -75,7 +75,7 @@ impl<R: Sums> Split<R> {
     fn shorter_end(&self, axis: usize, [lo, hi]: [f64; 2]) -> Option<(usize, f64)> {
         let cut = |(chart, near, far): (&Chart<R>, f64, f64)| {
             let octave = End::around(0.0, far / 4.0).map_or(FIRST_OCTAVE, End::octave);
-            let place = chart.approximate_point(0.5f64.powi(octave));
+            let place = chart.approximate_point(power_of_two(-octave));
             (near <= 1e-6 * far && octave < LAST_OCTAVE && lo < place && place < hi).then_some((axis, place))
         };
         self.factors[axis].parts(Interval::of([lo, hi])).filter(|(chart, ..)| chart.is_inside).find_map(cut)

@@ -9,6 +9,8 @@ use crate::arithmetic::Interval;
 use crate::density::known_constant;
 use crate::exact::Known;
 use crate::program::Program;
+use crate::space::cubature::relative_width;
+use crate::space::gaussian::{Cholesky, dot};
 use crate::space::term::Term;
 use crate::space::tile::Sums;
 
@@ -26,13 +28,9 @@ fn form_of<R: Sums>(polynomial: &Quadratic<R>, dimension: usize) -> Option<Form>
     (0..dimension).map(|i| (0..=dimension).map(|j| entry(i, j)).collect()).collect()
 }
 
-/// The rows of A⁻¹, each after its entry of A⁻¹b, if A is positive definite.
-fn solved(form: &Form) -> Option<Vec<Vec<Rational>>> {
-    let d = form.len();
-    let extend = |(i, row): (usize, &Vec<Rational>)| {
-        row.iter().cloned().chain((0..d).map(|j| Rational::from(i == j))).collect::<Vec<_>>()
-    };
-    let mut rows: Vec<_> = form.iter().enumerate().map(extend).collect();
+/// The point −A⁻¹b, if A is positive definite.
+fn centre_of(form: &Form) -> Option<Vec<Rational>> {
+    let (d, mut rows) = (form.len(), form.clone());
     for axis in 0..d {
         let pivot = Some(rows[axis][axis].clone()).filter(|pivot| *pivot > 0)?;
         let unit: Vec<Rational> = rows[axis].iter().map(|entry| (entry / &pivot).into()).collect();
@@ -42,7 +40,7 @@ fn solved(form: &Form) -> Option<Vec<Vec<Rational>>> {
         }
         rows[axis] = unit;
     }
-    Some(rows.into_iter().map(|mut row| row.split_off(d)).collect())
+    Some(rows.into_iter().map(|mut row| -row.swap_remove(d)).collect())
 }
 
 fn known<R: Sums>(value: Rational) -> Option<Known<R>> {
@@ -63,21 +61,30 @@ pub fn elliptical<R: Sums>(formula: &Formula, dimension: usize) -> Option<(Term<
     let read: Vec<Node> = read.filter(|node| varying(*node).is_some()).collect();
     let mut forms = read.iter().map(|node| form_of(varying(*node)?, dimension));
     let form = forms.next()??;
-    let rows = solved(&form).filter(|_| forms.all(|other| other.as_ref() == Some(&form)))?;
-    let centre: Vec<Rational> = rows.iter().map(|row| -row[0].clone()).collect();
+    let centre = centre_of(&form).filter(|_| forms.all(|other| other.as_ref() == Some(&form)))?;
     let least: Rational = form.iter().zip(&centre).map(|(row, c)| Rational::from(&row[dimension] * c)).sum();
 
-    // On the ray along the first axis, x is the whitened distance. Written in that, a polynomial loses no digits.
+    let (mut builder, mut at_centre) = (Builder::new(formula.text()), Vec::new());
+    builder.include_with(&program.formula, |builder, node, op| {
+        at_centre.push(if let Op::Variable(axis) = op {
+            builder.literal(centre[axis].clone())
+        } else {
+            builder.push(op)
+        });
+        at_centre[node]
+    });
+    // On the ray along the first axis, x is the whitened distance. Written in that, a polynomial stays smooth.
+    // Its least value is worked out as it was written, so that it holds for the literals' doubles too.
     let in_distance = |builder: &mut Builder, node: Node| {
         let polynomial = varying(node).filter(|_| read.contains(&node))?;
-        let [lead, constant] = [&[0, 0][..], &[]].map(|axes| polynomial.coefficient(axes).rational());
-        let constant = builder.literal(constant? + &least * lead.clone()?);
-        let (lead, distance) = (builder.literal(lead?), builder.push(Op::Variable(0)));
+        let lead = polynomial.coefficient(&[0, 0]);
+        let lead = lead.rational().filter(|_| relative_width(lead.value.abs()) < 1e-15)?;
+        let is_zero = polynomial.coefficient(&[]).rational()? + &least * lead.clone() == 0;
+        let (lead, distance) = (builder.literal(lead), builder.push(Op::Variable(0)));
         let square = builder.push(Op::Powi(distance, 2));
         let varying = builder.push(Op::Mul(lead, square));
-        Some(builder.push(Op::Add(varying, constant)))
+        Some(if is_zero { varying } else { builder.push(Op::Add(varying, at_centre[node])) })
     };
-    let mut builder = Builder::new(formula.text());
     let on_ray = builder.include_with(&program.formula, |builder, node, op| {
         in_distance(builder, node).unwrap_or_else(|| match op {
             Op::Variable(axis) => {
@@ -89,9 +96,16 @@ pub fn elliptical<R: Sums>(formula: &Formula, dimension: usize) -> Option<(Term<
         })
     });
 
-    let is_isotropic = (0..dimension).all(|i| form[i][i] == 1);
-    let entry =
-        |i: usize, j: usize| known(rows[i][1 + j].clone()).map_or(Interval::ENTIRE, |entry| entry.value);
+    let first = varying(read[0])?;
+    let is_isotropic = first.is_isotropic(dimension);
+    let precision =
+        |i: usize, j: usize| match first.coefficient(&[j, i]).value / first.coefficient(&[0, 0]).value {
+            _ if is_isotropic => Interval::point((i == j).into()),
+            ratio if i == j => ratio,
+            ratio => ratio.half(),
+        };
+    let columns = Cholesky::new(dimension, first.is_diagonal(), precision)?.inverse_columns();
+    let entry = |i: usize, j: usize| dot(&columns[i], &columns[j]);
     let centre = centre.iter().cloned().map(known).collect::<Option<_>>()?;
     Some((Term::new(Interval::ONE, centre, is_isotropic, entry)?, builder.finish(on_ray)))
 }
