@@ -10,6 +10,8 @@ pub(super) const ORDER: usize = 10;
 /// The terms of ψ's series that are computed, and a bound on the others: e⁸·4⁻³²·4/3.
 const TERMS: usize = 32;
 const REST: f64 = 2.2e-16;
+/// Terms that are left out alternate in sign, so those below this total degree are bounded together.
+const JOINT: usize = 16;
 
 /// For the data, whose rate is 1, and for the mixture, whose rate is ½.
 pub(super) static TABLES: LazyLock<[Table; 2]> = LazyLock::new(|| [Table::new(1.0, 7), Table::new(0.5, 9)]);
@@ -39,15 +41,23 @@ pub(super) fn binomial(n: usize, k: usize) -> f64 {
     (0..k).fold(1u64, |product, index| product * (n - index) as u64 / (index + 1) as u64) as f64
 }
 
-/// The coefficients of (−t)ᵇ in the Bernstein basis on [−½, ½].
-fn bernstein(power: usize) -> [Real; ORDER] {
-    // With A = ½ − t and B = ½ + t it is (A/2 − B/2)ᵇ (A + B)^(9 − b), whose small dyadic coefficients are exact.
-    let mut product: [f64; ORDER] = from_fn(|m| f64::from(m == 0));
-    for factor in 0..ORDER - 1 {
+/// The coefficients of (−t)ᵇ in the Bernstein basis of N polynomials on [−½, ½].
+fn bernstein<const N: usize>(power: usize) -> [Real; N] {
+    // With A = ½ − t and B = ½ + t it is (A/2 − B/2)ᵇ (A + B)^(N − 1 − b), whose small dyadic coefficients are exact.
+    let mut product: [f64; N] = from_fn(|m| f64::from(m == 0));
+    for factor in 0..N - 1 {
         let [a, b] = if factor < power { [0.5, -0.5] } else { [1.0, 1.0] };
         product = from_fn(|m| a * product[m] + if m > 0 { b * product[m - 1] } else { 0.0 });
     }
-    from_fn(|m| Real::point(product[m]) / Real::point(binomial(ORDER - 1, m)))
+    from_fn(|m| Real::point(product[m]) / Real::point(binomial(N - 1, m)))
+}
+
+/// A bound on `Σ uᵃ·rows[a](t)`, where each row is in the Bernstein basis.
+fn supremum(rows: &[[Real; JOINT]; JOINT], powers: &[[Real; JOINT]; JOINT]) -> Bound {
+    let entry =
+        |i: usize, m: usize| rows.iter().zip(powers).map(|(row, power)| row[m] * power[i]).sum::<Real>();
+    let sizes = (0..JOINT).flat_map(|i| (0..JOINT).map(move |m| entry(i, m).magnitude().get()));
+    Bound::of(sizes.fold(0.0, f64::max))
 }
 
 fn bell(rate: f64, x: f64) -> Real {
@@ -60,7 +70,8 @@ fn halved(n: usize) -> Bound {
 }
 
 impl Link {
-    fn new(rate: f64, k: f64, powers: &[[Real; ORDER]; ORDER]) -> Self {
+    fn new(rate: f64, k: f64, powers: &[[Real; ORDER]; ORDER], high_powers: &[[Real; JOINT]; JOINT]) -> Self {
+        let mut left_out = [[Real::ZERO; JOINT]; JOINT];
         let (mut matrix, mut error) = ([[Real::ZERO; ORDER]; ORDER], Bound::of(REST));
         let (mut before, mut coefficient) = (Real::ZERO, bell(rate, k));
         for n in 0..TERMS {
@@ -68,6 +79,9 @@ impl Link {
                 let term = coefficient * Real::point(binomial(n, a));
                 match matrix.get_mut(a).zip(powers.get(n - a)) {
                     Some((row, power)) => *row = from_fn(|m| row[m] + term * power[m]),
+                    None if n < JOINT => {
+                        left_out[a] = from_fn(|m| left_out[a][m] + term * high_powers[n - a][m])
+                    }
                     None => error = error + term.magnitude() * halved(n),
                 }
             }
@@ -75,6 +89,7 @@ impl Link {
                 (Real::point(k) * coefficient + before) * Real::point(-rate) / Real::point((n + 1) as f64);
             (before, coefficient) = (coefficient, next);
         }
+        error = error + supremum(&left_out, high_powers);
         for (a, row) in matrix.iter().enumerate() {
             let radius = row.iter().map(|entry| entry.reach_from(entry.midpoint()).get()).fold(0.0, f64::max);
             error = error + Bound::of(radius) * halved(a);
@@ -92,8 +107,9 @@ impl Link {
 
 impl Table {
     fn new(rate: f64, reach: i64) -> Self {
-        let powers = from_fn(bernstein);
-        let links: Vec<Link> = (-reach..=reach).map(|k| Link::new(rate, k as f64, &powers)).collect();
+        let (powers, high_powers) = (from_fn(bernstein), from_fn(bernstein));
+        let links: Vec<Link> =
+            (-reach..=reach).map(|k| Link::new(rate, k as f64, &powers, &high_powers)).collect();
         let size = Bound::of(links.iter().map(|link| link.size().get()).fold(1.0, f64::max));
         Self { reach, links, far: bell(rate, reach as f64 - 0.5).magnitude(), size }
     }
