@@ -18,12 +18,12 @@ pub use exponent::{Exponent, ExponentError};
 pub use field::Field;
 pub use formula::{
     Arithmetic, Branch, BranchKind, Builder, Doubles, Formula, FormulaError, Function, Literal,
-    MAX_DIMENSION, MAX_FORMULA_LENGTH, MAX_NESTING, Node, Op, Span,
+    MAX_DIMENSION, MAX_FORMULA_LENGTH, Node, Op, Span,
 };
 pub use kernel::{Kernel, NamedKernel};
 pub use mixture::{Component, MAX_COMPONENTS, Mixture, MixtureError, Spread};
 pub use number::{Number, NumberError};
 pub use profile::{Piece, Profile};
-pub use sample::{MAX_OBSERVATIONS, Sample, SampleError};
+pub use sample::{Sample, SampleError};
 pub use stop::{StopSignal, checkpoint};
 pub use target::{Range, SupportError, Target};

@@ -3,14 +3,15 @@
 use rayon::prelude::*;
 
 /// The most observations that a sample may have.
-pub const MAX_OBSERVATIONS: usize = 100_000_000;
+const MAX_OBSERVATIONS: usize = 100_000_000;
 
 /// Values and weights stay below this size, and the range above its inverse, so that squares are doubles.
 const LARGEST: f64 = 1e100;
 
 /// The empirical measure P_n of at least two different observations.
 ///
-/// Whole values and whole weights below 2⁵³ are exact. Any other also stands for every decimal that rounds to it.
+/// Whole values and whole weights below 2⁵³ are exact, unless the sample is marked as [`rounded`](Self::rounded). Any
+/// other also stands for every decimal that rounds to it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Sample {
     dimension: usize,
@@ -18,6 +19,7 @@ pub struct Sample {
     weights: Vec<f64>,
     weight_error: f64,
     size: f64,
+    is_rounded: bool,
 }
 
 /// Why observations do not form a [`Sample`].
@@ -35,7 +37,7 @@ pub enum SampleError {
     /// The values differ by no more than rounding.
     #[error("the data are constant but for rounding: they range from {0:e} to {1:e}")]
     Narrow(f64, f64),
-    /// There are more than [`MAX_OBSERVATIONS`].
+    /// There are too many.
     #[error("there are more than {MAX_OBSERVATIONS} observations, which is the limit")]
     TooLarge,
     /// A value is NaN, infinite or huge.
@@ -79,7 +81,7 @@ impl Sample {
         let size = values.len() as f64;
         let weights = values.chunk_by(|a, b| a == b).map(|ties| ties.len() as f64).collect();
         values.dedup();
-        Self { dimension: 1, values, weights, weight_error: 0.0, size }.with_spread()
+        Self { dimension: 1, values, weights, weight_error: 0.0, size, is_rounded: false }.with_spread()
     }
 
     /// Observations by rows. Whole weights count repeats. Any others are relative, and only their ratios matter.
@@ -111,7 +113,13 @@ impl Sample {
         // A sum of k rounded positive numbers is within 2k roundings of the true one.
         let (weight_error, size) =
             if are_counts { (0.0, total) } else { (longest as f64 * f64::EPSILON, kish()) };
-        Self { dimension, values: distinct, weights: sums, weight_error, size }.with_spread()
+        Self { dimension, values: distinct, weights: sums, weight_error, size, is_rounded: false }
+            .with_spread()
+    }
+
+    /// The same sample, from decimals of which some have a fraction that their doubles have lost.
+    pub fn rounded(self) -> Self {
+        Self { is_rounded: true, ..self }
     }
 
     fn with_spread(self) -> Result<Self, SampleError> {
@@ -139,8 +147,8 @@ impl Sample {
     }
 
     /// How far from a value the number meant may be.
-    pub fn radius(value: f64) -> f64 {
-        if value.fract() == 0.0 && value.abs() < 2f64.powi(53) {
+    pub fn radius(&self, value: f64) -> f64 {
+        if !self.is_rounded && value.fract() == 0.0 && value.abs() < 2f64.powi(53) {
             0.0
         } else {
             crate::number::rounding_radius(value)
@@ -152,9 +160,9 @@ impl Sample {
         &self.weights
     }
 
-    /// A bound on the relative error of each weight. It is zero for counts.
+    /// A bound on the relative error of each weight. It is zero for exact counts.
     pub fn weight_error(&self) -> f64 {
-        self.weight_error
+        self.weight_error.max(if self.is_rounded { f64::EPSILON } else { 0.0 })
     }
 
     /// Whether the weights count observations.

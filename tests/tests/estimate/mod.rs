@@ -45,11 +45,7 @@ fn run(values: &[f64], options: &Estimation) -> Estimate {
 }
 
 fn rows(mixture: &Mixture) -> Vec<[f64; 3]> {
-    mixture
-        .components()
-        .iter()
-        .map(|part| part.as_univariate().unwrap().map(|number| number.value()))
-        .collect()
+    crate::rows(mixture.components())
 }
 
 /// ‖mixture − target‖², from the certified error.

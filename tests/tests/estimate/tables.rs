@@ -108,3 +108,27 @@ fn bad_tables_name_their_fault() {
         assert!(message.contains(fault), "{text}: {message}");
     }
 }
+
+#[test]
+fn a_fraction_that_the_double_loses_still_counts() {
+    const ORIGIN: f64 = 4.6e15;
+    const SCALE: f64 = 8.0;
+    let steps: Vec<i64> = (0..60).map(|index| index * index % 83).collect();
+    let text: String = steps.iter().map(|step| format!("{}.49\n", ORIGIN as i64 + step)).collect();
+    let found =
+        estimate(&read(&text, None, None).unwrap(), &with(|options| options.scale = Some(SCALE))).unwrap();
+    let bell =
+        |gap: f64, scale: f64| (-0.5 * (gap / scale).powi(2)).exp() / (scale * std::f64::consts::TAU.sqrt());
+    let density = |x: f64, scale: f64| -> f64 {
+        rows(&found.mixture)
+            .iter()
+            .map(|[weight, location, _]| weight * bell(location - ORIGIN - x, scale))
+            .sum()
+    };
+    let overlap = |[weight, location, _]: [f64; 3]| weight * density(location - ORIGIN, SCALE * 2f64.sqrt());
+    let squared_norm: f64 = rows(&found.mixture).into_iter().map(overlap).sum();
+    for fraction in [0.0, 0.49] {
+        let mean = steps.iter().map(|step| density(*step as f64 + fraction, SCALE)).sum::<f64>() / 60.0;
+        assert!(found.fit.as_ref().unwrap().criterion.contains(squared_norm - 2.0 * mean), "{fraction}");
+    }
+}

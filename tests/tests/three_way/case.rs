@@ -120,16 +120,8 @@ impl Case {
     }
 
     pub fn rows(&self) -> Vec<[f64; 3]> {
-        rows(&self.mixture)
+        crate::rows(self.mixture.components())
     }
-}
-
-fn rows(mixture: &Mixture) -> Vec<[f64; 3]> {
-    mixture
-        .components()
-        .iter()
-        .map(|part| part.as_univariate().unwrap().map(|number| number.value()))
-        .collect()
 }
 
 fn random_kernel(dice: &mut Dice, p: f64) -> (Kernel, f64) {
@@ -161,7 +153,7 @@ impl fmt::Debug for Case {
                 support.iter().try_for_each(|range| write!(formatter, " --support {range}"))?;
             }
             Target::Mixture(mixture) => {
-                write!(formatter, "target: '{}' {:?}", mixture.kernel(), rows(mixture))?
+                write!(formatter, "target: '{}' {:?}", mixture.kernel(), crate::rows(mixture.components()))?
             }
         }
         write!(

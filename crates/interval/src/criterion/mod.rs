@@ -116,7 +116,7 @@ fn enclose<R: Rounding>(
         let (place, weight) = (values[index], Up::of(weights[index]));
         Point {
             place,
-            radius: Sample::radius(place),
+            radius: sample.radius(place),
             mass: Interval::around(weight.get(), weight * Up::of(sample.weight_error())),
         }
     };

@@ -26,7 +26,7 @@ pub(super) fn fit(data: &Data, kernel: &Kernel, density: &Density, plan: &Plan) 
     let (proved, average) = (proved?, average.transpose().map_err(Error::input)?);
     Ok(Fits {
         mixture: average.map_or_else(|| Ok(mixture.clone()), |rows| Mixture::new(kernel.clone(), rows))?,
-        start: Some(Start { mixture, scale: vec![scale], is_capped: start.is_capped, proved }),
+        start: Some(Start { mixture, is_capped: start.is_capped, proved }),
     })
 }
 

@@ -6,8 +6,10 @@ mod options;
 mod plan;
 mod space;
 
-use mixcert_interval::{Density, Enclosure as Interval, Engine, Risk, mass_outside_box, require_bounded};
-use mixcert_model::{Formula, Kernel, Number};
+use mixcert_interval::{
+    Density, Enclosure as Interval, Engine, Risk, mass_outside_box, require_bounded, weight_sum,
+};
+use mixcert_model::{Component, Formula, Kernel, Number, Spread};
 use serde::Serialize;
 
 pub use data::{Columns, Data, DataSource};
@@ -17,6 +19,9 @@ use self::plan::{Fits, Plan, Start};
 use crate::error::{Error, Result};
 use crate::files::Format;
 use crate::{Enclosure, Mixture, Outcome, OutputFile, Progress, Report};
+
+/// Rounding may leave the weights' sum above 1, and the bound (7) allows for this much.
+const GREATEST_WEIGHT_SUM: f64 = 1.0 + 1e-12;
 
 /// An estimate, with what is proved of it. Its distance from the unknown density is not among that.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -93,11 +98,23 @@ pub struct RiskBound {
 }
 
 impl RiskBound {
-    fn new(risk: &Risk, m: usize, n: f64, scale: Number) -> Self {
+    /// There is none unless the mixture is one that the theorem speaks of, which the search is not trusted to ensure.
+    fn new(risk: &Risk, m: usize, n: f64, scale: Number, mixture: &Mixture) -> Option<Self> {
+        let has_scale = |component: &Component| match &component.spread {
+            Spread::Scale(own) => *own == scale,
+            Spread::Axes(axes) => axes.iter().all(|own| *own == scale),
+            Spread::Covariance(_) => false,
+        };
+        if !mixture.components().iter().all(has_scale)
+            || weight_sum(&mixture.model).hi() > GREATEST_WEIGHT_SUM
+        {
+            return None;
+        }
         let bound = risk.bound(m, n, Interval::point(1.0) / scale.into());
+        let bound = bound.hull(bound * Interval::point(GREATEST_WEIGHT_SUM));
         let [alpha, k1, k2, nu, b1, b2, bound] =
             [risk.alpha, risk.k1, risk.k2, risk.nu(m), risk.b1(), risk.b2(), bound].map(Enclosure::unpadded);
-        Self { m, alpha, k1, k2, nu, b1, b2, bound }
+        Some(Self { m, alpha, k1, k2, nu, b1, b2, bound })
     }
 }
 
@@ -149,7 +166,7 @@ pub fn estimate(data: &Data, options: &Estimation, progress: &(dyn Fn(Progress) 
         method,
         shortfall: start.as_ref().and_then(Start::shortfall),
         fit: start.map(|start| start.beside(&mixture, scale.is_none())),
-        risk: risk.map(|(risk, scale)| RiskBound::new(&risk, m, n, scale)),
+        risk: risk.and_then(|(risk, scale)| RiskBound::new(&risk, m, n, scale, &mixture)),
         support: support.iter().map(ToString::to_string).collect(),
         mass_outside: outside.map(Enclosure::unpadded),
         mixture,

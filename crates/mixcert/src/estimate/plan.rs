@@ -4,7 +4,7 @@ use mixcert_interval::Optimality;
 
 use super::OneScaleFit;
 use crate::running::Observer;
-use crate::{Enclosure, Mixture, Progress};
+use crate::{Enclosure, Mixture, Progress, Spread};
 
 /// Unless the number of components is capped, ε is promised below this share of ‖f‖².
 const PROMISED_EPSILON: f64 = 1e-3;
@@ -37,7 +37,7 @@ pub(super) struct Fits {
 /// A least-squares fit at one scale whose gap is enclosed.
 pub(super) struct Start {
     pub mixture: Mixture,
-    pub scale: Vec<f64>,
+
     pub is_capped: bool,
     pub proved: Optimality,
 }
@@ -53,7 +53,13 @@ impl Start {
 
     /// As it is reported beside an estimate, which it may be.
     pub fn beside(self, estimate: &Mixture, scale_from_data: bool) -> OneScaleFit {
-        let Self { mixture, scale, proved, .. } = self;
+        let Self { mixture, proved, .. } = self;
+        // The proof has checked that every component has the first one's spread.
+        let scale = match &mixture.components()[0].spread {
+            Spread::Scale(scale) => vec![scale.value(); mixture.dimension()],
+            Spread::Axes(scales) => scales.iter().map(|scale| scale.value()).collect(),
+            Spread::Covariance(_) => unreachable!("no gap is proved for a covariance matrix"),
+        };
         let [epsilon, squared_norm, criterion] =
             [proved.gap, proved.squared_norm, proved.criterion].map(Enclosure::unpadded);
         let mixture = Some(mixture).filter(|mixture| mixture != estimate);

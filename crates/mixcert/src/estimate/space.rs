@@ -36,7 +36,7 @@ fn explained(data: &Data, error: EstimateError) -> Error {
 fn prove(data: &Data, fit: &LeastSquares) -> Result<Start> {
     let mixture = Mixture::from_components(Kernel::GAUSSIAN, fit.components.clone())?;
     let proved = optimality_in_space(&mixture.model, &data.sample)?;
-    Ok(Start { mixture, scale: fit.scales.clone(), is_capped: fit.is_capped, proved })
+    Ok(Start { mixture, is_capped: fit.is_capped, proved })
 }
 
 pub(super) fn fit(data: &Data, plan: &Plan) -> Result<Fits> {

@@ -120,6 +120,9 @@ pub(crate) fn parse(text: &str, choice: &Columns) -> Result<Data> {
         refuse!("there are no observations: each of the {dropped} row(s) has a missing value");
     }
     let name = |column: usize| table.names()[column].clone();
-    let data = Data::from_rows(&values, axes.len(), weight.map(|_| &weights[..]))?;
+    let mut data = Data::from_rows(&values, axes.len(), weight.map(|_| &weights[..]))?;
+    if table.has_lost_fraction.get() {
+        data.sample = data.sample.rounded();
+    }
     data.described(axes.into_iter().map(name).collect(), weight.map(name), dropped)
 }

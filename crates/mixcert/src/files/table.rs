@@ -20,6 +20,8 @@ pub(super) struct Table<'a> {
     text: Cow<'a, str>,
     header: Header,
     marks: DecimalMarks,
+    /// Whether an observation was read whose double is whole although it is not.
+    pub has_lost_fraction: Cell<bool>,
 }
 
 struct Header {
@@ -63,7 +65,7 @@ impl<'a> Table<'a> {
                 header = Some(Header { line: index + 1, separator, names, end });
             }
         }
-        Some(Self { header: header?, text, marks: DecimalMarks::default() })
+        Some(Self { header: header?, text, marks: DecimalMarks::default(), has_lost_fraction: false.into() })
     }
 
     pub fn names(&self) -> &[String] {

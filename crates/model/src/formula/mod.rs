@@ -21,7 +21,7 @@ pub use instruction::{Branch, BranchKind, Function, Literal, Node, Op};
 /// The longest formula, in bytes.
 pub const MAX_FORMULA_LENGTH: usize = 20_000;
 /// The deepest nesting of brackets, calls, signs and powers.
-pub const MAX_NESTING: usize = 100;
+const MAX_NESTING: usize = 100;
 /// The highest index of a variable.
 pub const MAX_DIMENSION: usize = 100;
 

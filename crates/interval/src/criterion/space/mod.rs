@@ -70,7 +70,7 @@ pub fn optimality_in_space(mixture: &Mixture, sample: &Sample) -> Result<Optimal
     let (values, weights) = (sample.values(), sample.weights());
     let total: Real = weights.iter().copied().map(Real::point).sum();
     let observation = |index: usize| {
-        let coordinate = |axis: usize| [values[index * d + axis], Sample::radius(values[index * d + axis])];
+        let coordinate = |axis: usize| [values[index * d + axis], sample.radius(values[index * d + axis])];
         (place(&coordinate), weights[index] / total.lo())
     };
     let error = Real::around(1.0, Bound::of(sample.weight_error()));

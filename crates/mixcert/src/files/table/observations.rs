@@ -81,7 +81,7 @@ impl<'a> Table<'a> {
             let names = names.filter(|names| names.len() == cells.len()).unwrap_or_else(numbers);
             Header { line: 0, separator, names, end: 0 }
         };
-        Ok(Self { header, text, marks: DecimalMarks::default() })
+        Ok(Self { header, text, marks: DecimalMarks::default(), has_lost_fraction: false.into() })
     }
 
     /// The rows that have nothing but empty cells, which are not visited. A blank line is one in a single column.
@@ -106,12 +106,20 @@ impl Row<'_> {
         let text = self.text(column);
         match text.parse::<f64>() {
             // Ten million cells cannot afford the exact digits that `number` keeps.
-            Ok(value) if value.is_normal() => {
+            Ok(value)
+                if value.is_normal() && (value.fract() != 0.0 || text.len() <= f64::DIGITS as usize) =>
+            {
                 self.table.marks.note(text, self.line, self.table.header.separator);
                 Ok(Some(value))
             }
             _ if is_missing(text) => Ok(None),
-            _ => Ok(Some(self.number(column)?.value())),
+            _ => {
+                let number = self.number(column)?;
+                if number.value().fract() == 0.0 && number.radius() > 0.0 {
+                    self.table.has_lost_fraction.set(true);
+                }
+                Ok(Some(number.value()))
+            }
         }
     }
 }
