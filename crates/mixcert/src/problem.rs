@@ -49,6 +49,7 @@ impl Problem {
 
 /// The error that is acceptable.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Tolerance {
     /// A positive number.
     Error(Number),

@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::str::FromStr;
+use std::sync::OnceLock;
 
 use crate::{Formula, FormulaError};
 
@@ -55,12 +56,16 @@ impl NamedKernel {
     }
 
     /// The density on the line. It is even, nonincreasing in |x|, and has mass exactly 1.
+    #[doc(hidden)]
     pub fn formula(self) -> Formula {
-        self.definition().1.parse().expect("the kernels' formulas are tested")
+        static PARSED: [OnceLock<Formula>; NamedKernel::ALL.len()] = [const { OnceLock::new() }; _];
+        let parse = || self.definition().1.parse().expect("the kernels' formulas are tested");
+        PARSED[self as usize].get_or_init(parse).clone()
     }
 
     /// A formula to which the kernel in `dimension` dimensions is proportional, with x for the distance
     /// from the origin. It is the formula on the line, but for the Cauchy kernel: the multivariate t₁.
+    #[doc(hidden)]
     pub fn radial_formula(self, dimension: usize) -> Formula {
         match self {
             Self::Cauchy => format!("(1+x^2)^(-{}/2)", dimension + 1).parse().expect("the formula is valid"),
@@ -69,11 +74,13 @@ impl NamedKernel {
     }
 
     /// The variance on the line as a constant formula, unless it is infinite.
+    #[doc(hidden)]
     pub fn variance(self) -> Option<Formula> {
         self.definition().2.map(|text| text.parse().expect("the kernels' variances are tested"))
     }
 
     /// Whether the kernel vanishes outside [−1, 1].
+    #[doc(hidden)]
     pub fn is_compact(self) -> bool {
         !matches!(self, Self::Gaussian | Self::Laplace | Self::Logistic | Self::Cauchy)
     }
@@ -84,7 +91,7 @@ impl NamedKernel {
 pub enum Kernel {
     /// A built-in kernel, radial in more than one dimension.
     Named(NamedKernel),
-    /// The density proportional to a formula on the whole space.
+    /// The density proportional to a formula on the whole space. It is made by `parse`.
     Formula(Formula),
 }
 
@@ -93,6 +100,7 @@ impl Kernel {
     pub const GAUSSIAN: Self = Self::Named(NamedKernel::Gaussian);
 
     /// A formula to which the kernel on the line is proportional.
+    #[doc(hidden)]
     pub fn formula(&self) -> Formula {
         match self {
             Self::Named(named) => named.formula(),

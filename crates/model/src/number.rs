@@ -49,17 +49,20 @@ impl Number {
 
     /// A double that stands for itself alone, and so is displayed with all its digits. That matters for a
     /// location whose last place is not negligible beside its component's scale.
+    #[doc(hidden)]
     pub fn exact(value: f64) -> Result<Self, NumberError> {
         let printed = Self::new(value)?;
         Ok(Self { value, radius: 0.0, prints_as_meant: printed.radius == 0.0 })
     }
 
     /// Whether the number is a double whose shortest decimal is another number.
+    #[doc(hidden)]
     pub fn needs_all_digits(self) -> bool {
         self.radius == 0.0 && !self.prints_as_meant
     }
 
     /// A double that stands for some real number in `[lo, hi]`, such as the root of a typed variance.
+    #[doc(hidden)]
     pub fn within(value: f64, lo: f64, hi: f64) -> Result<Self, NumberError> {
         let printed = Self::new(value)?;
         let reach = (Self::new(hi)?.value - value).abs().max((value - Self::new(lo)?.value).abs());
@@ -80,6 +83,7 @@ impl Number {
     }
 
     /// The number meant, where the double determines it.
+    #[doc(hidden)]
     pub fn decimal(self) -> Option<Rational> {
         if self.radius == 0.0 {
             return Rational::from_f64(self.value);

@@ -51,6 +51,7 @@ pub enum Method {
 
 /// How a component spreads in several dimensions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Form {
     /// One scale, as in Theorem 1.
     Scale,
@@ -62,6 +63,7 @@ pub enum Form {
 
 /// The inverse scale at which the greedy runs.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Nu {
     /// The ν*_m of the `paper` bound.
     Paper,
