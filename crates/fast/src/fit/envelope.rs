@@ -162,17 +162,19 @@ fn absorb(lower: &mut DMatrix<f64>, mut slab: &mut [(usize, [f64x4; SLAB])]) {
 /// `block` less the sum of `left · rightᵀ` over two runs that end in the same column.
 #[inline]
 fn less_products(block: &Matrix3<f64>, lefts: &[Matrix3<f64>], rights: &[Matrix3<f64>]) -> Matrix3<f64> {
-    let mut sum = block.data.0;
+    // One sum for each term of each column keeps the chains of additions short. The fourth lane is ignored.
+    let mut sums = [[f64x4::ZERO; 3]; 3];
     for (left, right) in lefts.iter().rev().zip(rights.iter().rev()) {
-        for (left, right) in left.data.0.iter().zip(&right.data.0) {
+        let [[a, b, c], [d, e, f], [g, h, i]] = left.data.0;
+        let left = [[a, b, c, d], [d, e, f, g], [g, h, i, i]].map(f64x4::from);
+        for (term, right) in right.data.0.iter().enumerate() {
             for column in 0..3 {
-                for row in 0..3 {
-                    sum[column][row] = left[row].mul_add(-right[column], sum[column][row]);
-                }
+                sums[column][term] = left[term].mul_add(f64x4::splat(right[column]), sums[column][term]);
             }
         }
     }
-    sum.into()
+    let totals = sums.map(|[first, second, third]| (first + second + third).to_array());
+    block - Matrix3::from(totals.map(|[x, y, z, _]| [x, y, z]))
 }
 
 impl Factor {

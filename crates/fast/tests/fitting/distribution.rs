@@ -6,7 +6,7 @@ use mixcert_fast::{Cumulative, Distribution, DistributionError, Shape};
 use mixcert_model::NamedKernel;
 
 use crate::measure::{GAUSSIAN, HALF_LINE};
-use crate::support::{LINE, profile, profile_of};
+use crate::support::{profile, profile_of};
 
 const INFINITY: f64 = f64::INFINITY;
 /// The weights sum to 10.

@@ -17,6 +17,8 @@ const FEW_TERMS: usize = 2;
 const MANY_TERMS: usize = 7;
 const KEPT_MODELS: usize = 64;
 
+type KeptModel<R> = ([f64; 2], Outcome<Model<R>>);
+
 /// The formula on one end of a chart.
 pub struct Envelope<R> {
     pub tail: Tail<R>,
@@ -37,7 +39,7 @@ pub struct Chart<R> {
     is_singular: bool,
     envelopes: Mutex<BTreeMap<End, Arc<Envelope<R>>>>,
     /// The first models by their spans, which every integral of the formula comes back to.
-    models: Mutex<Vec<([f64; 2], Outcome<Model<R>>)>>,
+    models: Mutex<Vec<KeptModel<R>>>,
 }
 
 impl<R: Rounding> Chart<R> {

@@ -1,5 +1,7 @@
 //! The model type and its ring operations.
 
+use std::ops::Add;
+
 use crate::arithmetic::{Interval, Poly, Radius, Rounded, Rounding, TERMS, Up};
 
 /// The functions of τ in [−1, 1] that stay within `radius` of `poly` and take their values in `range`.
@@ -181,6 +183,9 @@ impl<R: Rounding> Model<R> {
 /// The average of `τ^offset·poly` over [−1, 1], for an even offset.
 pub(super) fn mean_of<R: Rounding>(poly: &Poly, offset: usize) -> Interval<R> {
     let (integrated, error) = R::integrate_terms(poly, offset);
-    let even = integrated.terms().iter().step_by(2).rev();
-    even.fold(Interval::around(0.0, Up::of(error)), |sum, term| sum + Interval::point(*term))
+    // Separate sums can run side by side, and only the constant's addition rounds at full size.
+    let term = |degree: usize| Interval::point(integrated.coefficients[degree]);
+    let sum =
+        |first: usize| (first..TERMS).step_by(6).rev().map(term).reduce(Add::add).unwrap_or(Interval::ZERO);
+    (sum(6).widened(Up::of(error)) + (sum(4) + sum(2))) + term(0)
 }
