@@ -72,6 +72,7 @@ fn searches(timer: &mut Timer) {
         (SKEW_NORMAL, 10, "fit", "2"),
         ("dlnorm(x)", 100, "fit", "2"),
         (BANANA, 20, "fit", "2"),
+        (BANANA, 1000, "greedy", "2"),
         (GUMBEL, 64, "greedy", "2"),
         (GUMBEL, 100_000, "greedy", "2"),
         (GUMBEL, 100_000, "greedy", "1.5"),

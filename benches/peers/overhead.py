@@ -1,4 +1,4 @@
-"""Times calls from Python beside the same calls from Rust, and densities beside scikit-learn's. See docs/python.md."""
+"""Times calls from Python beside the same calls from Rust, and densities beside scikit-learn's."""
 
 import subprocess
 import sys

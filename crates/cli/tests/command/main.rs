@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod estimate;
+mod manual;
 mod outputs;
 mod plots;
 mod reports;
