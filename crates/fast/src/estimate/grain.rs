@@ -1,6 +1,7 @@
 //! How finely the data resolve the line. One rule covers rounding, heaps of ties and sparse tails.
 
 use mixcert_model::Sample;
+use rayon::prelude::*;
 
 /// A value's grain reaches as far as it takes to meet this share of its own weight in other values.
 const COMPANY: f64 = 0.7;
@@ -56,9 +57,9 @@ impl Standardised {
                 }
             }
         }
-        for index in 0..points.len() {
-            points[index].grain = grain(&points, index, size);
-        }
+        let indices = (0..points.len()).into_par_iter().with_min_len(1 << 14);
+        let grains: Vec<f64> = indices.map(|index| grain(&points, index, size)).collect();
+        points.iter_mut().zip(grains).for_each(|(point, grain)| point.grain = grain);
         let worth = if sample.is_counted() && has_copies(&points) {
             let kish = size * size / points.iter().map(|point| point.count * point.count).sum::<f64>();
             kish.max(0.5 * points.len() as f64)

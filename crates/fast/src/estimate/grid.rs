@@ -14,6 +14,7 @@ use super::{EstimateError, MAX_WIDTHS};
 const SPARSE: f64 = 1e-5;
 /// A bin of more values than this is cut in two at a kink of the kernel, and not summed value by value.
 const CROWDED: usize = 32;
+const VALUES_PER_TASK: usize = 1 << 14;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Detail {
@@ -33,18 +34,25 @@ struct Bins {
 
 impl Bins {
     fn new(values: &[f64], weights: &[f64], width: f64) -> Self {
-        let (mut bins, mut start) = (Self { means: Vec::new(), masses: Vec::new(), starts: vec![0] }, 0);
-        while let Some(&first) = values.get(start) {
-            let (mut mass, mut moment) = (0.0, 0.0);
-            while let Some(value) = values.get(start).filter(|value| *value - first <= width) {
-                (mass, moment) = (mass + weights[start], weights[start].mul_add(value - first, moment));
-                start += 1;
-            }
-            bins.means.push(first + moment / mass);
-            bins.masses.push(mass);
-            bins.starts.push(start);
-        }
-        bins
+        let next = |&start: &usize| {
+            let (first, rest) = (values.get(start)?, &values[start..]);
+            // Bins are often short, so the search widens from the start.
+            let is_inside = |value: &f64| value - first <= width;
+            let reach =
+                (0..).map(|octave| 1 << octave).find(|&reach| !rest.get(reach).is_some_and(is_inside))?;
+            Some(start + rest[..reach.min(rest.len())].partition_point(is_inside))
+        };
+        let starts: Vec<usize> = std::iter::successors(Some(0), next).collect();
+        let bin = |ends: &[usize]| {
+            let first = values[ends[0]];
+            let (mass, moment) = (ends[0]..ends[1]).fold((0.0, 0.0), |(mass, moment), index| {
+                (mass + weights[index], weights[index].mul_add(values[index] - first, moment))
+            });
+            (first + moment / mass, mass)
+        };
+        let bins_per_task = 1 + VALUES_PER_TASK * starts.len() / values.len();
+        let (means, masses) = starts.par_windows(2).with_min_len(bins_per_task).map(bin).unzip();
+        Self { means, masses, starts }
     }
 
     /// For each value, the mass of its bin before it, and the moment of that about the bin's mean.

@@ -5,6 +5,7 @@ mod observations;
 
 use std::borrow::Cow;
 use std::cell::Cell;
+use std::io::{Cursor, Read, SeekFrom};
 
 use mixcert_model::Number;
 
@@ -53,11 +54,13 @@ impl<'a> Table<'a> {
     pub fn find(text: &'a str, width: usize, is_header: impl Fn(&[String]) -> bool) -> Option<Self> {
         let text = with_plain_line_ends(text);
         let (mut header, mut end) = (None, 0);
+        let mut splitters = SEPARATORS.map(|separator| (separator, splitter(separator)));
         for (index, line) in text.split_inclusive('\n').take(MAX_TITLE_LINES).enumerate() {
             end += line.len();
             // NumPy writes its header as a comment.
-            let splits =
-                SEPARATORS.map(|separator| (separator, split(line.trim_start_matches('#'), separator)));
+            let splits = splitters
+                .each_mut()
+                .map(|(separator, split)| (*separator, split(line.trim_start_matches('#'))));
             if !line.starts_with('#') && splits.iter().any(|(_, cells)| is_mostly_numbers(cells, width)) {
                 break;
             }
@@ -80,7 +83,7 @@ impl<'a> Table<'a> {
     pub fn for_each_row(&self, mut visit: impl FnMut(&Row) -> Result<()>) -> Result<()> {
         let separator = self.header.separator;
         let body = with_plain_spaces(&self.text[self.header.end..], separator);
-        let (mut reader, mut record) = (reader(&body, separator), csv::StringRecord::new());
+        let (mut reader, mut record) = (reader(body.as_bytes(), separator), csv::StringRecord::new());
         let (mut line, mut counted) = (self.header.line + 1, 0);
         let mut row_names = RowNames::Unknown;
         loop {
@@ -118,10 +121,10 @@ impl RowNames {
         let expected = header.names.len();
         let filled = cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1);
         // Names are distinct and are not fractions, which tells them from a number split at its comma.
-        let is_name = !cells[0].contains(['.', ',']) || !is_number(cells[0]);
+        let is_name = || !cells[0].contains(['.', ',']) || !is_number(cells[0]);
         let is_named = match self {
-            Self::Unknown => filled == expected + 1 && is_name,
-            Self::Last(last) => cells.len() > expected && is_name && last != cells[0],
+            Self::Unknown => filled == expected + 1 && is_name(),
+            Self::Last(last) => cells.len() > expected && is_name() && last != cells[0],
             Self::Absent => false,
         };
         let skipped = usize::from(is_named);
@@ -193,12 +196,8 @@ impl DecimalMarks {
     }
 }
 
-fn reader(text: &str, separator: u8) -> csv::Reader<&[u8]> {
-    csv::ReaderBuilder::new()
-        .delimiter(separator)
-        .has_headers(false)
-        .flexible(true)
-        .from_reader(text.as_bytes())
+fn reader<R: Read>(source: R, separator: u8) -> csv::Reader<R> {
+    csv::ReaderBuilder::new().delimiter(separator).has_headers(false).flexible(true).from_reader(source)
 }
 
 fn with_plain_line_ends(text: &str) -> Cow<'_, str> {
@@ -214,9 +213,15 @@ fn cells(record: &csv::StringRecord, separator: u8) -> Vec<&str> {
     cells.filter(|cell| separator != b' ' || !cell.is_empty()).collect()
 }
 
-fn split(line: &str, separator: u8) -> Vec<String> {
-    let record = reader(&with_plain_spaces(line, separator), separator).into_records().flatten().next();
-    cells(&record.unwrap_or_default(), separator).into_iter().map(String::from).collect()
+/// A function from a line to its cells. It keeps its reader, which is dear to make.
+fn splitter(separator: u8) -> impl FnMut(&str) -> Vec<String> {
+    let mut reader = reader(Cursor::new(String::new()), separator);
+    move |line| {
+        *reader.get_mut().get_mut() = with_plain_spaces(line, separator).into_owned();
+        reader.seek_raw(SeekFrom::Start(0), csv::Position::new()).expect("a text can be rewound");
+        let record = reader.records().flatten().next();
+        cells(&record.unwrap_or_default(), separator).into_iter().map(String::from).collect()
+    }
 }
 
 /// The text with a decimal comma and a typographic minus sign replaced.

@@ -1,6 +1,6 @@
 //! Tables of observations, whose header may be absent and whose cells may be missing.
 
-use super::{DecimalMarks, Header, MAX_TITLE_LINES, Row, Table, is_number, split, with_plain_line_ends};
+use super::{DecimalMarks, Header, MAX_TITLE_LINES, Row, Table, is_number, splitter, with_plain_line_ends};
 use crate::error::{Result, refuse};
 
 /// In the order tried: a comma may also mark decimals, and a space may be part of a cell.
@@ -12,16 +12,17 @@ fn is_missing(cell: &str) -> bool {
 
 /// The separator that splits most rows, preferring one that splits the first line too.
 fn separator(first: &str, rows: &[&str]) -> u8 {
-    let splits = |line: &str, separator| split(line, separator).len() > 1;
-    let splits_rows =
-        |&separator: &u8| 2 * rows.iter().filter(|row| splits(row, separator)).count() > rows.len();
+    let count_split = |lines: &[&str], separator| {
+        lines.iter().copied().map(splitter(separator)).filter(|cells| cells.len() > 1).count()
+    };
+    let splits_rows = |&separator: &u8| 2 * count_split(rows, separator) > rows.len();
     // Under a single name, `1,5` is a number, unless its first part is quoted or counts the rows as R does.
     let is_named =
         |(row, number): (&&str, usize)| row.starts_with('"') || row.starts_with(&format!("{number},"));
     let has_decimal_commas = !rows.iter().zip(1..).all(is_named)
         && rows.iter().all(|row| is_number(row.trim()) || is_missing(row.trim()));
     let mut candidates = SEPARATORS.into_iter().filter(splits_rows);
-    let shared = candidates.clone().find(|&separator| splits(first, separator));
+    let shared = candidates.clone().find(|&separator| count_split(&[first], separator) == 1);
     match shared.or_else(|| candidates.next()) {
         Some(b',') if shared.is_none() && has_decimal_commas => b'\t',
         found => found.unwrap_or(b'\t'),
@@ -43,10 +44,9 @@ fn is_header(first: &[String], rows: &[Vec<String>]) -> bool {
 
 /// The number of lines with a single text, above a line of several names.
 fn title_lines(lines: &[&str], separator: u8) -> usize {
-    let filled =
-        |line: &str| split(line, separator).into_iter().filter(|cell| !is_missing(cell)).collect::<Vec<_>>();
-    let texts =
-        lines.iter().map(|line| filled(line)).take_while(|cells| !cells.iter().any(|cell| is_number(cell)));
+    let filled = |cells: Vec<String>| cells.into_iter().filter(|cell| !is_missing(cell)).collect::<Vec<_>>();
+    let rows = lines.iter().copied().map(splitter(separator)).map(filled);
+    let texts = rows.take_while(|cells| !cells.iter().any(|cell| is_number(cell)));
     texts.map(|cells| cells.len()).position(|count| count > 1).unwrap_or(0)
 }
 
@@ -70,13 +70,13 @@ impl<'a> Table<'a> {
         let titles = title_lines(&texts, separator(texts[0], rows_after(0)));
         let (((first, end), line), rows) = (content[titles], rows_after(titles));
         let separator = separator(first, rows);
-        let (cells, rows) =
-            (split(first, separator), rows.iter().map(|row| split(row, separator)).collect::<Vec<_>>());
+        let mut split = splitter(separator);
+        let (cells, rows) = (split(first), rows.iter().map(|row| split(row)).collect::<Vec<_>>());
         let header = if is_header(&cells, &rows) {
             Header { line, separator, names: cells, end }
         } else {
             // NumPy writes its header as a comment.
-            let names = remark.map(|((remark, _), _)| split(remark.trim_start_matches('#'), separator));
+            let names = remark.map(|((remark, _), _)| split(remark.trim_start_matches('#')));
             let numbers = || (1..=cells.len()).map(|number| number.to_string()).collect();
             let names = names.filter(|names| names.len() == cells.len()).unwrap_or_else(numbers);
             Header { line: 0, separator, names, end: 0 }
