@@ -1,4 +1,5 @@
-//! A run of neighbouring components, bounded as one where a cell is far from them or much too wide for them.
+//! A run of neighbouring components, bounded as one on a cell that is far from them, much too wide for them, or
+//! holds all their kinks.
 
 use super::Bump;
 use crate::arithmetic::{Interval, Rounding, Up};
@@ -45,13 +46,15 @@ impl<R: Rounding> Bulk<R> {
         let length = span.hi - span.lo;
         let is_wide = length > WIDE * scales.hi() && length > 2.0 * (places.hi() - places.lo());
         let is_near = arguments.abs().lo() < (length / scales.hi() / 2.0).max(1.0);
-        if heights.contains(0.0) || (is_near && !is_wide) {
+        let extent = (places.hi() - places.lo()) + (scales.hi() - scales.lo());
+        let is_kinked = length > 2.0 * extent && first.kinks(chart).any(|t| span.lo < t && t < span.hi);
+        if heights.contains(0.0) || (is_near && !is_wide && !is_kinked) {
             return None;
         }
         let shape = first.shape.range(arguments);
         let most = heights.magnitude().get() * run.len() as f64;
         let is_settled = (shape.hi() - shape.lo()) * most <= allowance * share;
-        let is_enough = is_settled || (is_wide && (is_near || shape.magnitude().get() < FAINT));
+        let is_enough = is_settled || is_kinked || (is_wide && (is_near || shape.magnitude().get() < FAINT));
         (is_enough && shape.is_bounded()).then(|| Self {
             range: members().map(|bump| bump.height).sum::<Interval<R>>() * shape,
             is_settled,

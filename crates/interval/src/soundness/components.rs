@@ -139,7 +139,7 @@ impl Arbitrary for Crowd {
         let rows = (0..40).map(|_| row()).collect();
         let (lo, length) = (uniform(random, 0.0, 4.0), uniform(random, -4.0, 3.0).exp2());
         Self {
-            kernel: pick(random, &["dnorm(x)", "dnorm(x)", "dcauchy(x)", "dlogis(x,1)"]),
+            kernel: pick(random, &["dnorm(x)", "dnorm(x)", "dcauchy(x)", "dlogis(x,1)", "max(0,1-x^2)"]),
             order: pick(random, &[0, 1, 2]),
             rows,
             span: Span::bounded(pick(random, &[0, 1]), lo, lo + length),
@@ -168,7 +168,8 @@ fn crowds_hold<R: Rounding>(Crowd { kernel, order, rows, span, allowance }: Crow
         let allowed = model.radius.total.get() + 1e-11 * (size + model.size().get()) + 1e-300;
         assert!(value.is_nan() || (value - poly).abs() <= allowed, "{value} at {x}: {model:?}");
     }
-    let is_resolved = allowance == 0.0 && span.hi - span.lo < 0.3 * rows[0][2];
+    let is_smooth = !kernel.starts_with("max");
+    let is_resolved = is_smooth && allowance == 0.0 && span.hi - span.lo < 0.3 * rows[0][2];
     assert!(!is_resolved || model.radius.total.get() < 1e-9, "{model:?}");
 }
 on_both_engines!(models_hold_crowds_of_components_and_their_derivatives, crowds_hold(_), 250);
