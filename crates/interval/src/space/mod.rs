@@ -18,6 +18,7 @@ use std::sync::OnceLock;
 
 use mixcert_model::{Formula, Kernel, Range, Target};
 
+pub use spill::gaussian_outside;
 pub use tile::Sums;
 #[cfg(test)]
 pub use tile::{Basis, Bell, Tile, Tiles};

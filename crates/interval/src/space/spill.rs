@@ -7,24 +7,32 @@ use super::cubature::{Cubature, General, Placed};
 use super::term::Term;
 use super::tile::MAX_AXES;
 use super::{Body, NORM_WIDTH, Space, Sums, supports};
-use crate::arithmetic::Interval;
+use crate::arithmetic::{Interval, Rounding};
 use crate::curve::Support;
+use crate::exact::Known;
 use crate::measure::Goal;
 
-/// The mass of a Gaussian without correlations outside a box.
-fn of_gaussian<R: Sums>(term: &Term<R>, support: &[Support<R>]) -> Option<Interval<R>> {
-    let mut outside = Interval::ZERO;
-    for (axis, ends) in support.iter().enumerate() {
-        let unit = term.extent(axis) * Interval::point(2.0).sqrt()?;
-        let mut tails = Interval::ZERO;
-        for (end, side) in ends.iter().zip([-1.0, 1.0]).filter_map(|(end, side)| Some((end.as_ref()?, side)))
-        {
-            let distance = (end - &term.centre[axis]).value * Interval::point(side);
-            tails = tails + (distance / unit).call(Function::Erfc)?.half();
-        }
-        outside = outside + tails * (Interval::ONE - outside);
-    }
-    Some(outside * term.weight)
+/// A Gaussian's probability outside a box, given each axis's mean and standard deviation.
+///
+/// It is sharp for independent axes, and otherwise unless several of them leak.
+pub fn gaussian_outside<R: Rounding>(
+    support: &[Support<R>],
+    marginal: impl Fn(usize) -> (Known<R>, Interval<R>),
+    is_independent: bool,
+) -> Interval<R> {
+    let leak = |(axis, ends): (usize, &Support<R>)| {
+        let (mean, deviation) = marginal(axis);
+        let unit = deviation * Interval::point(2.0).abs_pow(Interval::point(0.5));
+        let tail = |(end, side): (&Option<Known<R>>, f64)| {
+            let distance = (end.as_ref()? - &mean).value * Interval::point(side);
+            Some((distance / unit).call(Function::Erfc).map_or(Interval::UNIT, Interval::half))
+        };
+        ends.iter().zip([-1.0, 1.0]).filter_map(tail).sum::<Interval<R>>()
+    };
+    let either = |a: Interval<R>, b: Interval<R>| {
+        if is_independent { a + (Interval::ONE - a) * b } else { a.max(b).hull(a + b).min(Interval::ONE) }
+    };
+    support.iter().enumerate().map(leak).fold(Interval::ZERO, either)
 }
 
 impl<R: Sums> Space<R> {
@@ -45,8 +53,11 @@ impl<R: Sums> Space<R> {
         let (support, radial) = (target.proved_support()?, self.radial());
         let terms = Term::of_mixture(mixture, Interval::ONE).ok()?;
         let mass = if radial.is_gaussian && terms.iter().all(|term| term.is_diagonal) {
-            let masses: Option<Vec<_>> = terms.par_iter().map(|term| of_gaussian(term, &support)).collect();
-            masses?.into_iter().sum()
+            let outside = |term: &Term<R>| {
+                gaussian_outside(&support, |axis| (term.centre[axis].clone(), term.extent(axis)), true)
+                    * term.weight
+            };
+            terms.par_iter().map(outside).collect::<Vec<_>>().into_iter().sum()
         } else {
             let (shape, mut builder) = (radial.shape(Exponent::one()).ok()?, Builder::new("1"));
             let one = builder.literal(1);
