@@ -1,12 +1,9 @@
-//! Output files, which are complete or absent.
+//! Output files whose extension names the format of a result.
 
-use std::fs::{self, OpenOptions};
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use tempfile::NamedTempFile;
-
-use crate::error::{Error, Result, refuse};
+use super::TextFile;
+use crate::error::{Result, refuse};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Format {
@@ -17,7 +14,7 @@ pub(crate) enum Format {
 /// A `.json` or `.csv` path that can be written. Make it before the work whose result it will hold.
 #[derive(Clone, Debug)]
 pub struct OutputFile {
-    path: PathBuf,
+    file: TextFile,
     pub(crate) format: Format,
 }
 
@@ -30,49 +27,15 @@ impl OutputFile {
             Some(extension) if extension.eq_ignore_ascii_case("csv") => Format::Csv,
             _ => refuse!("cannot write {}: the name must end in .json or .csv", path.display()),
         };
-        Self::checked(path, format)
-    }
-
-    pub(super) fn checked(path: &Path, format: Format) -> Result<Self> {
-        // Following a link first keeps the rename from replacing it.
-        let file = Self { path: fs::canonicalize(path).unwrap_or_else(|_| path.into()), format };
-        if path.as_os_str().to_string_lossy().ends_with(std::path::is_separator)
-            || (file.path.exists() && !file.path.is_file())
-        {
-            refuse!("cannot write {}: it is not a regular file", path.display());
-        }
-        file.draft().map_err(Error::file("write", path))?;
-        Ok(file)
+        Ok(Self { file: TextFile::checked(path)?, format })
     }
 
     /// Refuses to replace any of the files that the work reads.
     pub fn sparing(self, inputs: &[&Path]) -> Result<Self> {
-        match inputs.iter().find(|input| fs::canonicalize(input).is_ok_and(|input| input == self.path)) {
-            Some(input) => refuse!("cannot write {}: it is an input, and would be lost", input.display()),
-            None => Ok(self),
-        }
-    }
-
-    /// A temporary file beside the output, with the permissions that the output will have.
-    fn draft(&self) -> io::Result<NamedTempFile> {
-        let folder = self.path.parent().filter(|folder| !folder.as_os_str().is_empty());
-        let create = |path: &Path| OpenOptions::new().write(true).create_new(true).open(path);
-        let draft = tempfile::Builder::new().make_in(folder.unwrap_or(Path::new(".")), create)?;
-        match OpenOptions::new().append(true).open(&self.path) {
-            Ok(existing) => draft.as_file().set_permissions(existing.metadata()?.permissions())?,
-            Err(error) if error.kind() == io::ErrorKind::NotFound => {}
-            Err(error) => return Err(error),
-        }
-        Ok(draft)
+        Ok(Self { file: self.file.sparing(inputs)?, ..self })
     }
 
     pub(crate) fn write(&self, text: &str) -> Result<()> {
-        let replace = || {
-            let mut draft = self.draft()?;
-            draft.write_all(text.as_bytes())?;
-            draft.persist(&self.path)?;
-            Ok(())
-        };
-        replace().map_err(Error::file("write", &self.path))
+        self.file.write(text)
     }
 }
