@@ -6,8 +6,7 @@ use std::io;
 use std::time::Instant;
 
 use mixcert::{Data, Estimation, Kernel, Method, Mixture, Problem, Report, Search};
-
-const LOG_CHI_SQUARED: &str = "exp((x-exp(x))/2)";
+use mixcert_benches::LOG_CHI_SQUARED;
 
 /// Cubes of equal steps, which both languages compute to the same bits.
 fn points(count: usize) -> Vec<f64> {
